@@ -24,7 +24,7 @@ export const toCrawl = (arns: Arns): PolicyStatement[] => [
   // Without this, S3 calls a missing object forbidden.
   allow(['s3:ListBucket'], arns.bucket),
   allow(['sqs:SendMessage'], ...arns.queues),
-  allow(['states:StartExecution', 'states:SendTaskSuccess'], arns.stateMachine),
+  allow(['states:StartExecution', 'states:SendTaskSuccess', 'states:SendTaskHeartbeat'], arns.stateMachine),
   allow(['states:DescribeExecution'], arns.executions),
   allow(['events:PutEvents'], arns.eventBus),
 ];

@@ -36,8 +36,8 @@ function rulesFor({ crawler, deadLetters, workflow, trigger }: Watched): Record<
     },
     StalledRunAlarm: {
       metric: engineMetric(crawler, 'StalledRuns'),
-      // Ticks may fall either side of a period.
-      evaluationPeriods: 2,
+      // Ticks may be three periods apart, and fall either side of one.
+      evaluationPeriods: 4,
       datapointsToAlarm: 1,
       alarmDescription:
         "A run has work that is due, and has stored nothing for half an hour. Look at the dashboard's throttles and " +

@@ -3,7 +3,7 @@ import * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import type { Function as Lambda } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
 import type { MetricName } from '../lib/backends/aws/resources.ts';
-import { engineMetric, PERIOD, type Watched } from './watched.ts';
+import { engineMetric, PERIOD, TICK_PERIOD, type Watched } from './watched.ts';
 
 type Widget = cloudwatch.IWidget;
 type Series = cloudwatch.IMetric;
@@ -65,7 +65,9 @@ function rowsOf(watched: Watched, alarms: cloudwatch.IAlarm[]): Widget[][] {
     ],
     [heading('How much is left?')],
     [
-      graph('URLs waiting, in the largest frontier', [engineMetric(crawler, 'Queued', { statistic: 'Maximum' })]),
+      graph('URLs waiting, in the largest frontier', [
+        engineMetric(crawler, 'Queued', { statistic: 'Maximum', period: TICK_PERIOD }),
+      ]),
       graph('Age of the oldest ticket, seconds', [
         queue.metricApproximateAgeOfOldestMessage({ label: 'full' }),
         lightQueue.metricApproximateAgeOfOldestMessage({ label: 'light' }),

@@ -15,8 +15,9 @@ export interface Watched extends Queues, Record<'trigger' | 'fetcher' | 'lightFe
   workflow: IStateMachine;
 }
 
-/** A fetcher reports once a minute and the controller once in five, so a shorter period would show gaps. */
 export const PERIOD = Duration.minutes(5);
+/** The controller may report as seldom as this, so a shorter period would show gaps in its figures. */
+export const TICK_PERIOD = Duration.minutes(15);
 
 export const engineMetric = (crawler: string, metricName: MetricName, options?: MetricOptions): Metric =>
   new Metric({

@@ -8,6 +8,8 @@ import { HANDED_OVER } from '../lib/backends/aws/resources.ts';
 
 const WAITING_STATES = ['NASCENT', 'PREPARING', 'RUNNING', 'EMPTY', 'PAUSING', 'PAUSED', 'CHECKPOINTING', 'STOPPING'];
 
+const TIMEOUTS = [sfn.Errors.TIMEOUT, sfn.Errors.HEARTBEAT_TIMEOUT];
+
 /** Outlasts about half an hour of throttling or faults. */
 const PATIENCE = { interval: Duration.seconds(1), maxDelay: Duration.minutes(5), maxAttempts: 14 };
 
@@ -28,12 +30,13 @@ export function createWorkflow(parent: Construct, stateMachineName: string, cont
       ...task,
       integrationPattern: sfn.IntegrationPattern.WAIT_FOR_TASK_TOKEN,
       payload: sfn.TaskInput.fromObject({ progress: sfn.JsonPath.entirePayload, token: sfn.JsonPath.taskToken }),
-      taskTimeout: sfn.Timeout.at('$.waitSeconds'),
+      heartbeatTimeout: sfn.Timeout.at('$.waitSeconds'),
+      taskTimeout: sfn.Timeout.at('$.timeoutSeconds'),
       resultPath: sfn.JsonPath.DISCARD,
     })
-      .addRetry({ errors: [sfn.Errors.TIMEOUT], maxAttempts: 0 })
+      .addRetry({ errors: TIMEOUTS, maxAttempts: 0 })
       .addRetry(PATIENCE)
-      .addCatch(tick, { errors: [sfn.Errors.TIMEOUT], resultPath: sfn.JsonPath.DISCARD });
+      .addCatch(tick, { errors: TIMEOUTS, resultPath: sfn.JsonPath.DISCARD });
     choice.when(stateIs(state), wait.next(tick));
   }
 

@@ -105,6 +105,8 @@ export interface Workflow {
   start(run: RunRef, attempt: number): Promise<void>;
   /** Brings the next tick forward to now. */
   wake(run: RunRef): Promise<void>;
+  /** Starts the wait for the next tick anew. Present where ticks cost money. It is only a hint, and never fails. */
+  heartbeat?(run: RunRef): void;
 }
 
 export interface Clock {
@@ -145,7 +147,7 @@ export interface Pace {
   poll: number;
   /** The longest that fetched pages wait for their commit. */
   commit: number;
-  /** The longest time between the controller's ticks while fetchers work. */
+  /** The longest time between the controller's ticks while fetchers work, unless heartbeats put them off. */
   tick: number;
 }
 

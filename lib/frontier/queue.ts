@@ -4,7 +4,7 @@ import type { Backend, Item, RunRef } from '../backends/ports.ts';
 import { DEFAULT_PRECEDENCE, dueChunks, openChunks, type QueueChunk } from './queue-chunks.ts';
 import type { Seen } from './seen.ts';
 import { firstState, type UrlState } from './url-state.ts';
-import { urlStore } from './url-store.ts';
+import { unlessKnown, type UrlStore, urlStore } from './url-store.ts';
 
 export interface QueuedUrl {
   state: UrlState;
@@ -18,7 +18,7 @@ export interface HostQueue {
   /** Call it as the URL's outcome is drafted, so that no commit drops a URL from its queue chunk without its outcome. */
   pop(url: QueuedUrl): void;
   offer(entry: Entry): void;
-  /** Keeps an item that this session has just written, if it has fewer than `most`. That saves reading it. */
+  /** Keeps an item that this session has written or read since it claimed the host, if it has fewer than `most`. That saves reading it. */
   remember(item: Item<UrlState>, most: number): void;
   /** There may be new queue chunks. */
   refresh(): void;
@@ -56,12 +56,7 @@ export function openQueue(
 
   const isPopped = ({ id, step }: UrlState): boolean => (popped.get(id) ?? -1) >= step;
 
-  async function read(ids: readonly string[]): Promise<(Item<UrlState> | undefined)[]> {
-    const known = ids.map((id) => remembered.get(id));
-    const unknown = ids.filter((_, index) => !known[index]);
-    const items = unknown.length > 0 ? await urlStore(store, ref.job).read(unknown) : [];
-    return known.map((item) => item ?? items.shift());
-  }
+  const read: UrlStore['read'] = (ids) => unlessKnown(ids, (id) => remembered.get(id), urlStore(store, ref.job).read);
 
   function dropStored(): void {
     const { chunk } = stored.shift()!;

@@ -11,6 +11,10 @@ import type { Run } from './run.ts';
 
 /** Ticks cost money, so the wait for the next is this many times the run's age. */
 export const WAIT_BY_AGE = 4;
+/** Heartbeats stand in for so many ticks in a row, which outlasts a fetcher's session. */
+export const MOST_TICKS_PUT_OFF = 3;
+/** So do commits, and the wait for the next is this many times the session's age. */
+export const COMMIT_BY_AGE = 2;
 
 export const USAGE_OF = {
   /** A URL is written when it is found and when it is settled, and shares a queue chunk with others. */

@@ -46,7 +46,7 @@ export interface Plan {
 
 /** The URLs' items that a session holds in memory, so that it need not read them again. */
 export interface ItemCache {
-  /** The settled URLs' items as their turns read them. */
+  /** Items of the URLs that it settles or claims, as they were read. */
   known: Map<string, Item<UrlState>>;
   /** The items that the commit wrote for the URLs that it claimed. */
   claimed: Item<UrlState>[];
@@ -130,7 +130,10 @@ export async function rollForward(
   const { store } = backend;
   const urls = urlStore(store, ref.job);
   const settled = await urls.settle(ref.run, plan.commit, plan.settlements, cache?.known);
-  const scheduled = await urls.claim(ref.run, plan.commit, plan.candidates, (item) => cache?.claimed.push(item));
+  const scheduled = await urls.claim(ref.run, plan.commit, plan.candidates, {
+    known: cache?.known,
+    onPut: (item) => cache?.claimed.push(item),
+  });
   const chunks = packChunks(plan.commit, plan.at, queuedBy(plan, scheduled));
   await store.write([...chunks, ...plan.chunks].map((chunk) => chunkWrite(ref, chunk)));
   await saveHosts(backend, ref, plan);

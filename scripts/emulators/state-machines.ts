@@ -32,16 +32,24 @@ export interface StateMachines {
   answer(call: Call): Answer;
 }
 
-/** AWS reads a timeout's path from a state's input. The emulator reads it from the parameters, so it is put there. */
+/**
+ * AWS reads a timeout's path from a state's input. The emulator reads it from the parameters, so it is put there. It
+ * knows no heartbeats, so their timeout is passed to the task's handler in the same way.
+ */
 function readDefinition(text: string): Json {
   const definition = JSON.parse(text);
   for (const state of Object.values<Json>(definition.States)) {
     if (!state.TimeoutSecondsPath || !state.Parameters) continue;
     state.Parameters['Timeout.$'] = state.TimeoutSecondsPath;
     state.TimeoutSecondsPath = '$.Timeout';
+    if (state.HeartbeatSecondsPath) state.Parameters['Heartbeat.$'] = state.HeartbeatSecondsPath;
   }
   return definition;
 }
+
+type Wait = ReturnType<typeof withResolvers<Json>> & { silence?: NodeJS.Timeout };
+
+const taskError = (name: string): Error => Object.assign(new Error(name), { name });
 
 export function startStateMachines(
   deployment: Deployment,
@@ -54,11 +62,12 @@ export function startStateMachines(
     return { ...resource, definition, runner: new StateMachine(definition) };
   });
   const executions: Execution[] = [];
-  const waits = new Map<string, ReturnType<typeof withResolvers<Json>>>();
+  const waits = new Map<string, Wait>();
 
   function run(machine: (typeof machines)[number], name: string, arn: string, input: string): Execution {
     let token = '';
     const endWait = (): void => {
+      clearTimeout(waits.get(token)?.silence);
       waits.get(token)?.reject(new Error('The task is over.'));
       waits.delete(token);
       token = `${randomUUID()}|${machine.arn}`;
@@ -76,7 +85,10 @@ export function startStateMachines(
           endWait();
           return invoke(Resource, input);
         }
-        const wait = withResolvers<Json>();
+        if (input.Heartbeat >= input.Timeout) throw taskError('States.Runtime');
+        const wait: Wait = withResolvers<Json>();
+        if (input.Heartbeat)
+          wait.silence = setTimeout(wait.reject, input.Heartbeat * 1000, taskError('States.HeartbeatTimeout')).unref();
         waits.set(token, wait);
         invoke(input.FunctionName, input.Payload).catch(wait.reject);
         return wait.promise;
@@ -135,8 +147,13 @@ export function startStateMachines(
     answer({ operation, input }) {
       if (operation === 'StartExecution') return start(input);
       if (operation === 'SendTaskSuccess') {
+        clearTimeout(waits.get(input.taskToken)?.silence);
         waits.get(input.taskToken)?.resolve(JSON.parse(input.output));
         return waits.delete(input.taskToken) ? jsonAnswer({}) : refuse('TaskTimedOut');
+      }
+      if (operation === 'SendTaskHeartbeat') {
+        waits.get(input.taskToken)?.silence?.refresh();
+        return waits.has(input.taskToken) ? jsonAnswer({}) : refuse('TaskTimedOut');
       }
       if (operation !== 'DescribeExecution') return refuse('UnknownOperationException');
       const execution = executions.find(({ arn }) => arn === input.executionArn);

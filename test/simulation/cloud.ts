@@ -54,6 +54,7 @@ function backendOf(cloud, process) {
     workflow: {
       start: (ref) => once('send', ref, cloud.startWorkflow),
       wake: (ref) => once('send', ref, cloud.wake),
+      heartbeat: (ref) => void once('heartbeat', ref, cloud.heartbeat).catch(() => undefined),
     },
     announce: async () => undefined,
     takeUsage: noUsage,
@@ -130,7 +131,12 @@ export function createCloud({
       const wakeups = result && (await spawn('controller', (backend) => wakeupsOf(backend, ref)));
       if (wakeups === undefined) await waiter.sleep(2000);
       else if (wakeups === result.wakeups && result.state !== 'FINISHED') {
-        await waiter.sleep(Math.ceil((result.waitMs ?? Infinity) / 1000) * 1000, workflow.parked.signal);
+        const waitMs = Math.ceil((result.waitMs ?? Infinity) / 1000) * 1000;
+        const latest = time.now() + Math.max(waitMs, result.longestWaitMs ?? 0);
+        const timeLeft = () => Math.min(workflow.heardAt + waitMs, latest) - time.now();
+        const { signal } = workflow.parked;
+        workflow.heardAt = time.now();
+        while (timeLeft() > 0 && !signal.aborted) await waiter.sleep(timeLeft(), signal);
       }
     }
   }
@@ -157,6 +163,7 @@ export function createCloud({
       else void driveWorkflow({ job: ref.job, run: ref.run }, workflows.set(keyOf(ref), {}).get(keyOf(ref)));
     },
     wake: (ref) => workflows.get(keyOf(ref))?.parked?.abort(),
+    heartbeat: (ref) => void Object.assign(workflows.get(keyOf(ref)) ?? {}, { heardAt: time.now() }),
     /** Reads with no time and no faults, for checks. */
     observer: () =>
       backendOf(

@@ -4,7 +4,7 @@ import { noUsage } from '../../lib/backends/usage.ts';
 import { sum } from '../../lib/collections.ts';
 
 /** Milliseconds. */
-const LATENCY = { get: 5, 'stale-get': 4, query: 6, write: 8, 'blob-put': 80, 'blob-get': 25, send: 15 };
+const LATENCY = { get: 5, 'stale-get': 4, query: 6, write: 8, 'blob-put': 80, 'blob-get': 25, send: 15, heartbeat: 15 };
 /** Units a second. A local secondary index keeps DynamoDB from splitting a hot partition key. */
 const PARTITION = { write: 1000, read: 3000 };
 const PREFIX_PUTS = 3500;

@@ -1,6 +1,7 @@
 /** The calls to Step Functions. */
 import {
   DescribeExecutionCommand,
+  SendTaskHeartbeatCommand,
   SendTaskSuccessCommand,
   SFNClient,
   StartExecutionCommand,
@@ -12,9 +13,20 @@ import { nameOf } from './faults.ts';
 export interface Executions {
   /** Does nothing if the name has been used. */
   launch(name: string, input: object): Promise<void>;
-  /** Returns false if nothing waits on the token any more. */
+  /** Both return false if nothing waits on the token any more. */
   wake(token: string): Promise<boolean>;
+  heartbeat(token: string): Promise<boolean>;
   health(name: string): Promise<'missing' | 'crashed' | 'sound'>;
+}
+
+async function isAwaited(call: Promise<unknown>): Promise<boolean> {
+  try {
+    await call;
+    return true;
+  } catch (error) {
+    if (['TaskTimedOut', 'TaskDoesNotExist', 'InvalidToken'].includes(nameOf(error))) return false;
+    throw error;
+  }
 }
 
 export function stepFunctions(stateMachineArn: string): Executions {
@@ -28,15 +40,8 @@ export function stepFunctions(stateMachineArn: string): Executions {
         if (nameOf(error) !== 'ExecutionAlreadyExists') throw error;
       }
     },
-    async wake(taskToken) {
-      try {
-        await client.send(new SendTaskSuccessCommand({ taskToken, output: '{}' }));
-        return true;
-      } catch (error) {
-        if (['TaskTimedOut', 'TaskDoesNotExist', 'InvalidToken'].includes(nameOf(error))) return false;
-        throw error;
-      }
-    },
+    wake: (taskToken) => isAwaited(client.send(new SendTaskSuccessCommand({ taskToken, output: '{}' }))),
+    heartbeat: (taskToken) => isAwaited(impatient.send(new SendTaskHeartbeatCommand({ taskToken }))),
     async health(name) {
       const executionArn = `${stateMachineArn.replace(':stateMachine:', ':execution:')}:${name}`;
       try {

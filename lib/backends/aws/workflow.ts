@@ -2,6 +2,7 @@
  * A run is driven by one Step Functions execution at a time, a leg. The table says which leg that is: one is written
  * there before it is launched, and any other ends at its next tick.
  */
+import { createRecent } from '../../recent.ts';
 import { partitions } from '../layout.ts';
 import type { Item, Key, RunRef, Store, Workflow } from '../ports.ts';
 import { lazy } from './clients.ts';
@@ -29,7 +30,9 @@ export interface ExecutionState extends RunRef, Leg {
   ticks?: number;
   since?: number;
   state?: string;
+  /** A wait ends after so long without a heartbeat, and at the latest after `timeoutSeconds`. */
   waitSeconds?: number;
+  timeoutSeconds?: number;
   wakeups?: number;
   /** Since when the run has had work that it should be getting on with. */
   busySince?: number;
@@ -38,6 +41,7 @@ export interface ExecutionState extends RunRef, Leg {
 interface TickResult {
   state: string;
   waitMs?: number;
+  longestWaitMs?: number;
   wakeups: number;
   busySince?: number;
 }
@@ -53,6 +57,7 @@ const keyOf = ({ job, run }: RunRef): Key => ({ partition: partitions.workflow(j
 const executionName = ({ job, run }: RunRef, { attempt, leg }: Leg): string =>
   `${job.replace(/[^\w-]/g, '_')}-run${run}-${attempt}-${leg}`;
 const sameLeg = (one: Leg, other: Leg): boolean => one.attempt === other.attempt && one.leg === other.leg;
+const secondsOf = (ms: number): number => Math.ceil(Math.max(0, Math.min(ms, LONGEST_WAIT)) / 1000);
 
 export function stepWorkflow(store: Store, stateMachineArn: string, meter: Meter): StepWorkflow {
   const executions = lazy(async () => (await import('./executions.ts')).stepFunctions(stateMachineArn));
@@ -74,7 +79,22 @@ export function stepWorkflow(store: Store, stateMachineArn: string, meter: Meter
     if (old?.value.parked) await wake(old.value.parked.token);
   }
 
+  /** The token that each run's last heartbeat reached. It saves a read for as long as its wait lasts. */
+  const tokens = createRecent<string>(100);
+
+  async function heartbeat(run: RunRef): Promise<void> {
+    const name = `${run.job} ${run.run}`;
+    const reaches = async (token?: string): Promise<boolean> =>
+      token !== undefined && (await executions()).heartbeat(token);
+    if (await reaches(tokens.get(name))) return;
+    const token = (await driverOf(run))?.value.parked?.token;
+    if (await reaches(token)) tokens.set(name, token!);
+  }
+
   return {
+    // One that is lost costs a tick.
+    heartbeat: (run) => void heartbeat(run).catch(() => undefined),
+
     start: (run, attempt) => handOver(run, { attempt, leg: 0 }),
 
     async wake(run) {
@@ -96,11 +116,13 @@ export function stepWorkflow(store: Store, stateMachineArn: string, meter: Meter
         meter.add('transitions');
         return { ...progress, state: HANDED_OVER, waitSeconds: 0 };
       }
-      const { state, waitMs = LONGEST_WAIT, wakeups, busySince } = await tick(ref);
+      const { state, waitMs = LONGEST_WAIT, longestWaitMs = 0, wakeups, busySince } = await tick(ref);
       if (state === 'FINISHED' && driver) await replace(ref, driver, undefined);
-      const waitSeconds = Math.ceil(Math.max(0, Math.min(waitMs, LONGEST_WAIT)) / 1000);
+      const waitSeconds = secondsOf(waitMs);
+      // Step Functions wants a timeout that is longer than the heartbeat's.
+      const timeoutSeconds = Math.max(secondsOf(longestWaitMs), waitSeconds + 1);
       if (state === 'FINISHED' || waitSeconds > 0) meter.add('transitions');
-      return { ...progress, state, wakeups, busySince, waitSeconds };
+      return { ...progress, state, wakeups, busySince, waitSeconds, timeoutSeconds };
     },
 
     async park(progress, token, wakeupsOf) {

@@ -2,15 +2,16 @@
 import { commitsOf, readOutcomes, standingTest } from '../../archive/commits.ts';
 import { type Entry, entryOf, type Outcome, pageOf } from '../../archive/outcome.ts';
 import { padded } from '../../backends/layout.ts';
-import type { Backend } from '../../backends/ports.ts';
+import type { Backend, RunRef } from '../../backends/ports.ts';
 import { batches } from '../../collections.ts';
 import { type Admission, createAdmission } from '../../frontier/admission.ts';
 import { usesBrowser } from '../../job/render.ts';
-import { addCandidate } from '../../run/draft.ts';
+import { addCandidate, type Draft } from '../../run/draft.ts';
 import { reviveHosts } from '../../frontier/hosts.ts';
-import { readRun, type Run, updateRun } from '../../run/run.ts';
+import { findRun, readRun, type Run, updateRun } from '../../run/run.ts';
 import type { WorkerSession } from '../../run/session.ts';
 import type { Candidate } from '../../frontier/url-state.ts';
+import { isQueryCheaper, urlStore } from '../../frontier/url-store.ts';
 import { loadRoots, seedsOf, type Settings } from '../../seeds/settings.ts';
 
 const URLS_A_COMMIT = 5000;
@@ -27,9 +28,10 @@ interface Loading {
 export const isPrepared = (run: Run, settings: Settings): boolean =>
   run.loaded.revision >= settings.revision && run.carrying === undefined;
 
-async function queue({ session, settings }: Loading, entries: Candidate[]): Promise<void> {
+async function queue({ session, settings }: Loading, entries: Candidate[], known?: Draft['known']): Promise<void> {
   if (entries.length === 0) return;
   const draft = session.draft(settings.job);
+  if (known) draft.known = known;
   for (const entry of entries) addCandidate(draft, entry);
   await session.commit(draft, settings.job);
 }
@@ -79,10 +81,18 @@ function isWorthRevisiting(outcome: Outcome): boolean {
   );
 }
 
+/** Claiming a URL takes its item. One that is not among these is read by itself, for half a unit. */
+async function itemsToCarry(backend: Backend, before: RunRef): Promise<Draft['known']> {
+  const urls = (await findRun(backend, before))?.totals.counts.discovered ?? 0;
+  const items = isQueryCheaper(urls, urls / 2) ? await urlStore(backend.store, before.job).query() : [];
+  return new Map(items.map((item) => [item.value.id, item]));
+}
+
 async function carryPages(loading: Loading, run: Run): Promise<void> {
   const { backend, admission } = loading;
   const before = { job: run.job, run: run.run - 1 };
   const stands = await standingTest(backend, before);
+  const known = await itemsToCarry(backend, before);
   let entries: Entry[] = [];
   for await (const commit of commitsOf(backend, before, padded(run.carrying!))) {
     for (const outcome of await readOutcomes(backend, run.job, commit)) {
@@ -90,12 +100,12 @@ async function carryPages(loading: Loading, run: Run): Promise<void> {
       if (stands(outcome) && isWorthRevisiting(outcome) && !admission.refusal(entry)) entries.push(entry);
     }
     if (entries.length < URLS_A_COMMIT) continue;
-    await queue(loading, entries);
+    await queue(loading, entries, known);
     entries = [];
     await updateRun(backend, run, (run) => ({ ...run, carrying: commit.at }));
     if (loading.mustStop()) return;
   }
-  await queue(loading, entries);
+  await queue(loading, entries, known);
   await updateRun(backend, run, (run) => ({ ...run, carrying: undefined }));
 }
 

@@ -2,7 +2,7 @@
 import type { Backend, RunRef } from '../../backends/ports.ts';
 import { Throttled } from '../../backends/retries.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
-import { WAIT_BY_AGE } from '../../run/cost-model.ts';
+import { MOST_TICKS_PUT_OFF, WAIT_BY_AGE } from '../../run/cost-model.ts';
 import { inSession } from '../../run/editing.ts';
 import { type DueHosts, dueHosts } from '../../frontier/hosts.ts';
 import { limitReached, ungrantedDollars, ungrantedPages } from '../../run/limits.ts';
@@ -43,6 +43,8 @@ export interface Tick {
   state: State;
   /** Absent if only a wake-up can bring news. */
   waitMs?: number;
+  /** Each heartbeat starts that wait anew, up to this long in all. */
+  longestWaitMs?: number;
   /** The run's count of wake-ups that the tick has dealt with. A higher one means that the wait is over. */
   wakeups: number;
 }
@@ -102,15 +104,26 @@ async function wantsFetchers(backend: Backend, run: Run, { limits }: Job): Promi
   );
 }
 
-/** Every session that closes wakes the controller, so timed ticks are only for what dies or falls due unattended. */
-function waitOf({ clock, pace }: Backend, run: Run, job: Job, hosts: DueHosts, ticketed: boolean): number {
+/** Sinks are served by ticks, so a job that has one needs them all. */
+const heedsHeartbeats = ({ workflow }: Backend, run: Run, job: Job): boolean =>
+  workflow.heartbeat !== undefined && mayFetch(run) && job.sinks.length === 0;
+
+/** When to look whether a fetcher has died or a ticket is lost. A session that closes wakes the controller itself. */
+function timeToCheck(backend: Backend, run: Run, job: Job, ticketed: boolean): number {
+  const { clock, pace } = backend;
+  if (ticketed) return ticketTimeout(pace);
+  if (run.sessions.length === 0) return Infinity;
+  if (!mayFetch(run)) return Math.min(pace.lease / 2, pace.tick);
+  const isHeard = run.sessions.length === 1 && heedsHeartbeats(backend, run, job);
+  return Math.min(Math.max(isHeard ? 0 : WAIT_BY_AGE * activeTime(run, clock.now()), pace.lease), pace.tick);
+}
+
+/** When a host falls due with no fetcher at work, or the time limit is reached. */
+function timeToAct({ clock }: Backend, run: Run, job: Job, hosts: DueHosts): number {
   const now = clock.now();
   const age = activeTime(run, now);
   const isLive = run.state === 'RUNNING' || run.state === 'EMPTY';
-  const watching = mayFetch(run) ? Math.max(WAIT_BY_AGE * age, pace.lease) : pace.lease / 2;
   return Math.min(
-    run.sessions.length > 0 ? Math.min(watching, pace.tick) : Infinity,
-    ticketed ? ticketTimeout(pace) : Infinity,
     isLive && run.sessions.length === 0 && run.workers > 0 ? (hosts.next ?? Infinity) - now : Infinity,
     isLive && age < (job.limits.time ?? 0) ? job.limits.time! - age : Infinity,
   );
@@ -120,7 +133,7 @@ async function advance(
   backend: Backend,
   first: Run,
   context: TickContext,
-): Promise<{ run: Run; wait: number; ownWakeups: number }> {
+): Promise<{ run: Run; wait: number; longestWait?: number; ownWakeups: number }> {
   const { clock } = backend;
   const settings = await readSettings(backend, first.job);
   const { job } = settings;
@@ -150,11 +163,14 @@ async function advance(
 
   const ticketed = hosts.due.length > 0 && (await wantsFetchers(backend, run, job));
   if (ticketed) await sendTickets(backend, run, hosts.due, isLight(run, job, hosts.due));
-  let wait = waitOf(backend, run, job, hosts, ticketed);
+  const check = timeToCheck(backend, run, job, ticketed);
+  let act = timeToAct(backend, run, job, hosts);
   if (run.begun && run.state !== 'STOPPING' && !isHalted(run)) {
-    for (const task of tickTasks) wait = Math.min(wait, (await task({ backend, run, settings, mustStop })) ?? Infinity);
+    for (const task of tickTasks) act = Math.min(act, (await task({ backend, run, settings, mustStop })) ?? Infinity);
   }
-  return { run, wait, ownWakeups };
+  const mayPutOff = check < act && heedsHeartbeats(backend, run, job);
+  const longestWait = mayPutOff ? Math.min(act, MOST_TICKS_PUT_OFF * backend.pace.tick) : undefined;
+  return { run, wait: Math.min(check, act), longestWait, ownWakeups };
 }
 
 /** A fault that does not pass pauses the run and says why. One that keeps it from stopping ends it abnormally. */
@@ -174,7 +190,7 @@ export async function tick(backend: Backend, ref: RunRef, context: TickContext):
   if (!first || first.state === 'FINISHED') return { state: 'FINISHED', wakeups: first?.wakeups ?? 0 };
   const { wakeups } = first;
   try {
-    const { run, wait, ownWakeups } = await advance(backend, first, context);
+    const { run, wait, longestWait, ownWakeups } = await advance(backend, first, context);
     const usage = backend.takeUsage();
     if (usage.readUnits > 0 || (run.faults && !isHalted(run))) {
       await updateRun(backend, ref, (run) => ({
@@ -187,6 +203,7 @@ export async function tick(backend: Backend, ref: RunRef, context: TickContext):
       state: run.state,
       wakeups: wakeups + ownWakeups,
       waitMs: wait === Infinity ? undefined : Math.max(0, wait),
+      longestWaitMs: longestWait,
     };
   } catch (error) {
     if (error instanceof GossamerError && error.code === 'DISK_FULL') throw error;

@@ -91,13 +91,14 @@ export function createThrottle(
       const exchange = await client.fetch(merged(request, { signal: signals.cut }));
       const end = clock.now();
       const sent = { exchange, at, ms: end - at, delayMs: 0 };
-      const { ms } = delayAfter(sent);
+      const { ms, cause } = delayAfter(sent);
       sent.delayMs = ms;
       // The clock counts whole milliseconds, and has rounded down.
       throttle.nextAt = ms > 0 ? end + ms + 1 : end;
       if (ms > recordedDelay) {
-        recordedDelay = ms;
-        await Promise.all(throttle.groups.map((group) => raiseDelay(backend, group, me, ms)));
+        // Fetch times vary, and each new record would cost a write.
+        recordedDelay = cause === 'fetch-time' ? 2 * ms : ms;
+        await Promise.all(throttle.groups.map((group) => raiseDelay(backend, group, me, recordedDelay)));
       }
       return exchange.kind === 'failure' && exchange.cause === 'aborted' ? undefined : sent;
     },

@@ -5,6 +5,7 @@ import type { Backend, Pace } from '../../backends/ports.ts';
 import { sum } from '../../collections.ts';
 import type { Job } from '../../job/schema.ts';
 import { type Sleeper, createSleeper } from '../../backends/sleeper.ts';
+import { COMMIT_BY_AGE } from '../../run/cost-model.ts';
 import { type Draft, isBlank } from '../../run/draft.ts';
 import type { WorkerSession } from '../../run/session.ts';
 
@@ -38,7 +39,9 @@ const isFull = ({ segment, settlements, candidates }: Draft): boolean =>
 function commitDelay(pace: Pace, sessionAge: number, isAwaited: boolean): number {
   return Math.max(
     SHORTEST_COMMIT_DELAY,
-    isAwaited ? Math.min(sessionAge / 20, pace.poll) : Math.min(Math.max(sessionAge, pace.poll), pace.commit),
+    isAwaited
+      ? Math.min(sessionAge / 20, pace.poll)
+      : Math.min(Math.max(COMMIT_BY_AGE * sessionAge, pace.poll), pace.commit),
   );
 }
 

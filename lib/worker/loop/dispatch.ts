@@ -9,7 +9,7 @@ import { createRunMonitor } from './run-monitor.ts';
 /** How long a request in flight may go on once its turn has been told to end. */
 const GRACE = 15_000;
 
-/** `ticketed` are the hosts to try first. It rejects on a fault, once every request is over. */
+/** `ticketed` are the hosts to try first, which keeps fetchers from reaching for the same ones. It rejects on a fault, once every request is over. */
 export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<void> {
   const { backend, session, committer, context } = fetcher;
   const { clock } = backend;
@@ -52,7 +52,7 @@ export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<
     for (const queue of fetcher.queues.values()) queue.refresh();
     context.onCommit?.(made);
     // Other fetchers' finds, and this one's, may have woken hosts. Looking costs a read for each shard.
-    if (slots.isCrowded() || wakes || ended.length > 0 || monitor.run().sessions.length > 1) slots.lookSoon();
+    if (slots.isCrowded() || wakes || ended.length > 0 || !monitor.isAlone()) slots.lookSoon();
     sleeper.interrupt();
   }
 
@@ -63,7 +63,7 @@ export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<
 
   async function dispatch(): Promise<void> {
     await monitor.poll();
-    if (!monitor.isEnding()) await slots.claim(ticketed.slice(0, monitor.slots()));
+    if (!monitor.isEnding() && !monitor.isAlone()) await slots.claim(ticketed.slice(0, monitor.slots()));
     while (!fault) {
       if (await monitor.poll()) slots.lookSoon();
       shed();

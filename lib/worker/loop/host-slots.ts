@@ -2,9 +2,11 @@
 import type { Item } from '../../backends/ports.ts';
 import type { Fetcher } from './fetcher.ts';
 import { dueHosts, type Host, updateHosts } from '../../frontier/hosts.ts';
+import { MOST_REMEMBERED } from '../../frontier/queue.ts';
 import { createCostBudget } from '../budget/cost-budget.ts';
 import { sendTickets } from '../../run/tickets.ts';
 import { type RunningTurn, startTurn } from '../host/turn.ts';
+import { preloadItems } from './preload.ts';
 import type { RunMonitor } from './run-monitor.ts';
 
 export interface HostSlots {
@@ -54,7 +56,7 @@ export function createHostSlots(fetcher: Fetcher, monitor: RunMonitor, onFault: 
     });
   }
 
-  async function claim(hosts: string[], known?: Item<Host>[]): Promise<void> {
+  async function claim(hosts: string[], known?: Item<Host>[], areAll = false): Promise<void> {
     const count = await costBudget.turns(hosts.length);
     const isDue = (host?: Host): host is Host => host?.due !== undefined && host.due <= clock.now();
     const claimed = await updateHosts(
@@ -64,11 +66,15 @@ export function createHostSlots(fetcher: Fetcher, monitor: RunMonitor, onFault: 
       (host) => (isDue(host) ? { ...host, holder: session.id, due: undefined } : undefined),
       known?.slice(0, count),
     );
-    for (const host of claimed) if (host?.holder === session.id && !halted) start(host);
+    const own = claimed.filter((host): host is Host => host?.holder === session.id);
+    const items = areAll ? await preloadItems(fetcher, own) : [];
+    if (!halted) own.forEach(start);
+    for (const item of items) fetcher.queues.get(item.value.host)?.remember(item, MOST_REMEMBERED);
   }
 
   async function fill(): Promise<void> {
     const free = Math.max(0, monitor.slots() - turns.size);
+    const isFirst = lookedAt === -Infinity && held.size === 0;
     lookAt = Infinity;
     lookedAt = clock.now();
     const found = await dueHosts(store, session.ref, lookedAt, free);
@@ -77,6 +83,7 @@ export function createHostSlots(fetcher: Fetcher, monitor: RunMonitor, onFault: 
     await claim(
       chosen.map(({ sort }) => sort),
       chosen,
+      isFirst && monitor.isAlone() && due.length === 0 && !found.isPartial,
     );
     crowded = due.length > 0 || found.isPartial;
     if (crowded && turns.size < monitor.slots()) lookSoon();
