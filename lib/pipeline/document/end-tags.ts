@@ -21,15 +21,16 @@ const SIBLINGS = new Map([
 ]);
 const WITHIN_ITEM = new Set('p div address a b i u em strong span font small code label'.split(' '));
 
+const nameOf = (node: object | undefined): string => (node as { name?: string } | undefined)?.name ?? '';
+
 /** Returns how many of the open elements, outermost first, stay open when a tag starts. */
 export function depthAtStart(name: string, open: readonly object[]): number {
-  const [parents, siblings] = [PARENTS.get(name), SIBLINGS.get(name)];
-  if (!parents && !siblings) return open.length;
-  const nameOf = (node: object | undefined): string => (node as { name?: string } | undefined)?.name ?? '';
+  const siblings = SIBLINGS.get(name);
   if (siblings) {
     const at = open.findLastIndex((node) => !WITHIN_ITEM.has(nameOf(node)));
     return siblings.includes(nameOf(open[at])) ? at : open.length;
   }
-  const isInTable = open.some((node) => nameOf(node) === 'table');
-  return isInTable ? open.findLastIndex((node) => parents!.includes(nameOf(node))) + 1 : open.length;
+  const parents = PARENTS.get(name);
+  const depth = parents ? open.findLastIndex((node) => parents.includes(nameOf(node))) + 1 : open.length;
+  return depth === open.length || open.some((node) => nameOf(node) === 'table') ? depth : open.length;
 }

@@ -72,3 +72,17 @@ export function treeOf(page: Document): CheerioAPI {
   if (!latest.has(page)) latest = new WeakMap([[page, parseTree(page)]]);
   return latest.get(page)!;
 }
+
+/**
+ * For a tree's last reader, which must not keep it. cheerio makes a class for each tree, and V8 keeps all that a class
+ * refers to until a full collection. Copying dead trees until then would cost a third as much as reading them.
+ */
+export function withTree<T>(page: Document, read: ($: CheerioAPI) => T): T {
+  const $ = treeOf(page);
+  try {
+    return read($);
+  } finally {
+    latest.delete(page);
+    $.root()[0]!.children = [];
+  }
+}

@@ -21,9 +21,7 @@ export function isLoginUrl(url: string): boolean {
 }
 
 export const hasPasswordField = (page: Document): boolean =>
-  page.isHtml &&
-  (page.body.includes('password') || page.body.includes('Password')) &&
-  PASSWORD_FIELD.test(page.body.toString('latin1', 0, SEARCHED_BYTES));
+  page.isHtml && page.body.includes('assword') && PASSWORD_FIELD.test(page.body.toString('latin1', 0, SEARCHED_BYTES));
 
 /** Many public pages have a login form in a corner, so a form counts only with an error status or a heading. */
 export function asksToLogIn(page: Document): boolean {

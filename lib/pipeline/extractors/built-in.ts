@@ -4,7 +4,7 @@ import { messageOf } from '../../errors.ts';
 import type { ExtractorConfig } from '../../job/record-schema.ts';
 import { parseWebUrl } from '../../scope/url.ts';
 import type { Document } from '../document/document.ts';
-import { treeOf } from '../document/tree.ts';
+import { withTree } from '../document/tree.ts';
 import type { Extracted, Fields } from '../records.ts';
 import { bounded } from './bounded.ts';
 import type { Extraction } from './index.ts';
@@ -56,8 +56,7 @@ function canonicalIn($: CheerioAPI, url: string): string | undefined {
 /** The work is synchronous, so that a thread has only one tree alive however many pages are in the pipeline. */
 export async function prepareRecords(page: Document, { configs }: RecordOptions): Promise<() => Extraction> {
   const readers = await Promise.all(configs.map(treeReader));
-  return () => {
-    const $ = treeOf(page);
+  function readAll($: CheerioAPI): Extraction {
     const found: Extraction = {
       records: [],
       errors: [],
@@ -71,5 +70,6 @@ export async function prepareRecords(page: Document, { configs }: RecordOptions)
       }
     }
     return found;
-  };
+  }
+  return () => withTree(page, readAll);
 }

@@ -3,6 +3,7 @@
  * until it takes a large share of that thread's time, or one page would hold it up and with it the renewal of leases.
  */
 import { availableParallelism } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import { type Context, createContext, Script } from 'node:vm';
 import { codeOf } from '../../errors.ts';
 import type { Document } from '../document/document.ts';
@@ -24,11 +25,20 @@ let context: Context | undefined;
 let pool: typeof Pool | undefined;
 let load = { since: 0, busyMs: 0 };
 
+/**
+ * When V8 sees most of a kind of object survive one collection, as a half-built tree does, it makes all later ones in
+ * its old space. Each tree would then be kept, and copied, long after its page.
+ */
+function openContext(): Context {
+  setFlagsFromString('--no-allocation-site-pretenuring');
+  return createContext({});
+}
+
 /** Ends the work even inside a library or a regular expression, and then returns `undefined`. */
 function tryOnMainThread(work: () => unknown): { result: unknown } | undefined {
   const began = performance.now();
   if (began - load.since > BUSY_WINDOW) load = { since: began, busyMs: 0 };
-  (context ??= createContext({})).work = work;
+  (context ??= openContext()).work = work;
   try {
     return { result: callWork.runInContext(context, { timeout: LONGEST_ON_MAIN_THREAD }) };
   } catch (error) {

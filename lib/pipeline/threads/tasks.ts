@@ -11,11 +11,11 @@ export const TASKS = {
   records: async (page, options: RecordOptions) =>
     (await import('../extractors/built-in.ts')).prepareRecords(page, options),
   async markdown(page, options: MarkdownOptions | undefined) {
-    const [{ treeOf }, { readArticle }] = await Promise.all([
+    const [{ withTree }, { readArticle }] = await Promise.all([
       import('../document/tree.ts'),
       import('../extractors/markdown/article.ts'),
     ]);
-    return () => readArticle(treeOf(page), page.url, options);
+    return () => withTree(page, ($) => readArticle($, page.url, options));
   },
   async textFile(page, kind: 'markdown' | 'text') {
     const { readTextFile } = await import('../extractors/markdown/text-file.ts');

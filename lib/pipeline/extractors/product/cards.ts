@@ -1,5 +1,5 @@
 import type { PageLayout } from './layout.ts';
-import { holds, lineage, type OutlineNode } from './outline.ts';
+import { holds, isSubheading, lineage, type OutlineNode } from './outline.ts';
 
 /** The tiles in which a page shows other products. */
 export interface Cards {
@@ -14,7 +14,7 @@ const DEPTH = 8;
  * picture, or else it is small and its heading links to another page.
  */
 export function findCards(page: PageLayout, prices: OutlineNode[]): Cards {
-  const hasSubject = counter(page, (box) => /^(?:h[2-5]|img)$/.test(box.tag) || page.settingOf(box).linked);
+  const hasSubject = counter(page, (box) => isSubheading(box) || box.tag === 'img' || page.settingOf(box).linked);
   const hasLinkedHeading = counter(
     page,
     (box) =>
@@ -39,7 +39,7 @@ export function findCards(page: PageLayout, prices: OutlineNode[]): Cards {
 }
 
 function isHeading(box: OutlineNode | undefined, parent = box?.parent): boolean {
-  return box?.parent === parent && /^h[2-5]$/.test(box?.tag ?? '');
+  return box !== undefined && box.parent === parent && isSubheading(box);
 }
 
 function shapeOf({ tag, attributes }: OutlineNode): string {
@@ -48,7 +48,7 @@ function shapeOf({ tag, attributes }: OutlineNode): string {
 
 /** Answers "does this element hold one that passes the test?" in constant time. */
 function counter(page: PageLayout, test: (box: OutlineNode) => boolean): (box: OutlineNode) => boolean {
-  const before = [0];
-  for (const box of page.boxes) before.push((before[box.index] ?? 0) + Number(test(box)));
+  const before = new Int32Array(page.boxes.length + 1);
+  for (const box of page.boxes) before[box.index + 1] = before[box.index]! + (test(box) ? 1 : 0);
   return (box) => before[box.last + 1] !== before[box.index];
 }

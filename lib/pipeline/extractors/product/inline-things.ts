@@ -21,7 +21,7 @@ export const readRdfa = (page: Outline): Thing[] => read(page, RDFA);
 /** Themes often lose the scope around a product's properties. One that has a single value can only be the product's. */
 export function readStrayMicrodata(page: Outline): Thing {
   const thing: Thing = { source: 'microdata', types: ['product'], properties: new Map() };
-  for (const box of page.boxes) {
+  for (const box of page.attributeNames.has('itemprop') ? page.boxes : []) {
     const property = box.attributes.itemprop && term(box.attributes.itemprop);
     if (property && STRAYS.has(property)) addValue(thing, property, valueOf(page, box, property));
   }
@@ -30,6 +30,7 @@ export function readStrayMicrodata(page: Outline): Thing {
 }
 
 function read(page: Outline, syntax: Syntax): Thing[] {
+  if (!page.attributeNames.has(syntax.scope) && !page.attributeNames.has(syntax.type)) return [];
   const things: Thing[] = [];
   const scopes: (Thing | undefined)[] = [];
   const referrers = new Map<string | undefined, Thing>();
@@ -43,7 +44,6 @@ function read(page: Outline, syntax: Syntax): Thing[] {
     thingAt.set(box, thing);
     for (const id of attributes.itemref?.split(/\s+/) ?? []) referrers.set(id, thing);
   }
-  if (things.length === 0) return things;
 
   for (const box of page.boxes) {
     const { attributes } = box;

@@ -1,4 +1,4 @@
-import { holds, lineage, textOf, type OutlineNode, type Outline } from './outline.ts';
+import { holds, isSubheading, lineage, remembering, textOf, type OutlineNode, type Outline } from './outline.ts';
 import { likeness } from './likeness.ts';
 import { BUY, NEIGHBOURS_HEADING } from './vocabulary.ts';
 
@@ -33,7 +33,9 @@ const ASIDE_NAMES =
 const HIDDEN_CLASS = /(?:^|\s)(?:\w+-hidden|hidden|hide|d-none|ng-hide|modal)(?:\s|$)/;
 const SHOWN_WHEN_WIDE = /(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|hidden)|(?:mobile|visually|xs)-hidden/;
 const BUY_NAMES = /\badd ?(?:to|2) ?(?:cart|basket|bag)\b|\bbuy (?:now|button|btn)\b|\bbtn (?:buy|cart)\b/;
+const BUTTON_NAMES = /\b(?:btn|button)\b/;
 const CHOICE_NAMES = /\b(?:swatch\w*|sizes|size (?:select\w*|list|picker|options?)|dropdown)\b/;
+const TITLE_NAMES = /\b(?:product|item|goods|prod) ?(?:name|title)\b/;
 const OPEN: Surroundings = { hidden: false, aside: false, linked: false, choice: false };
 
 /** `names` are what the page's metadata calls its subject. */
@@ -54,20 +56,24 @@ export function distance(anchor: OutlineNode | undefined, box: OutlineNode): num
 }
 
 function findTitle(page: Outline, names: string[]): OutlineNode | undefined {
+  const isTitleName = remembering((names) => TITLE_NAMES.test(names));
   const candidates = page.boxes.filter(
     (box) =>
       box.end > box.start &&
       box.end - box.start < 400 &&
-      (/^h[1-3]$/.test(box.tag) || /\b(?:product|item|goods|prod) ?(?:name|title)\b/.test(box.names)),
+      ((box.heading >= 1 && box.heading <= 3) || isTitleName(box.names)),
   );
   let best: { box: OutlineNode; score: number } | undefined;
   for (const box of candidates.slice(0, 300)) {
+    const rank = box.tag === 'h1' ? 0.5 : -0.3;
+    // Nothing else raises a score, and a name matches by 1 at most.
+    if (1 + rank <= (best?.score ?? 0)) continue;
     const text = textOf(page, box);
     const match = Math.max(0, ...names.map((name) => likeness(name, text)));
     const around = lineage(box, 4);
     const isLogo = around.some((outer) => /\blogo\b/.test(outer.names) && outer.tag !== 'body');
     const isOffstage = around.some((outer) => isHidden(outer) || isLink(outer));
-    const score = match + (box.tag === 'h1' ? 0.5 : -0.3) - (isLogo ? 1 : 0) - (isOffstage ? 0.3 : 0);
+    const score = match + rank - (isLogo ? 1 : 0) - (isOffstage ? 0.3 : 0);
     if (score > (best?.score ?? 0.1)) best = { box, score };
   }
   return best?.box ?? findPlainTitle(page, names);
@@ -83,7 +89,8 @@ function findPlainTitle(page: Outline, names: string[]): OutlineNode | undefined
 
 function findSettings(page: Outline, title: OutlineNode | undefined): Surroundings[] {
   const settings: Surroundings[] = [];
-  const isAsideName = remembering(ASIDE_NAMES);
+  const isAsideName = remembering((names) => ASIDE_NAMES.test(names));
+  const isChoiceName = remembering((names) => CHOICE_NAMES.test(names));
   /** A heading such as "Related products" puts the rest of its section aside. */
   let asideUntil = -1;
   for (const box of page.boxes) {
@@ -92,7 +99,7 @@ function findSettings(page: Outline, title: OutlineNode | undefined): Surroundin
       settings.push(OPEN);
       continue;
     }
-    if (/^h[2-5]$/.test(box.tag) && NEIGHBOURS_HEADING.test(textOf(page, box, 80))) {
+    if (isSubheading(box) && NEIGHBOURS_HEADING.test(textOf(page, box, 80))) {
       const section = lineage(box, 4).find((around) => around.end > box.end + 20);
       if (section && title && box.index > title.index)
         asideUntil = Math.max(asideUntil, sectionEnd(page, section, box, title));
@@ -102,7 +109,7 @@ function findSettings(page: Outline, title: OutlineNode | undefined): Surroundin
       hidden: outer.hidden || isHidden(box),
       aside: outer.aside || box.index <= asideUntil || isMasthead || ASIDE_TAGS.has(box.tag) || isAsideName(box.names),
       linked: outer.linked || isLink(box),
-      choice: outer.choice || box.tag === 'select' || CHOICE_NAMES.test(box.names),
+      choice: outer.choice || box.tag === 'select' || isChoiceName(box.names),
     });
   }
   return settings;
@@ -113,18 +120,10 @@ function sectionEnd(page: Outline, section: OutlineNode, heading: OutlineNode, t
   return holds(section, title) ? (page.boxes[heading.last + 1] ?? heading).last : section.last;
 }
 
-/** A page repeats a few hundred class lists over thousands of elements. */
-function remembering(pattern: RegExp): (names: string) => boolean {
-  const known = new Map<string, boolean>();
-  return (names) => {
-    if (!known.has(names)) known.set(names, pattern.test(names));
-    return known.get(names) === true;
-  };
-}
-
-function isHidden({ attributes: { hidden, style = '', class: classes = '' } }: OutlineNode): boolean {
-  if (hidden !== undefined || /display: ?none|visibility: ?hidden/i.test(style)) return true;
-  return /hid|none|modal/.test(classes) && HIDDEN_CLASS.test(classes.slice(0, 400)) && !SHOWN_WHEN_WIDE.test(classes);
+function isHidden({ attributes: { hidden, style, class: classes } }: OutlineNode): boolean {
+  if (hidden !== undefined || (style && /display: ?none|visibility: ?hidden/i.test(style))) return true;
+  if (!classes || !/hid|none|modal/.test(classes)) return false;
+  return HIDDEN_CLASS.test(classes.slice(0, 400)) && !SHOWN_WHEN_WIDE.test(classes);
 }
 
 function isLink({ tag, attributes: { href } }: OutlineNode): boolean {
@@ -134,8 +133,9 @@ function isLink({ tag, attributes: { href } }: OutlineNode): boolean {
 /** Returns nothing for an element that is no button. */
 export function buttonLabelOf(page: Outline, box: OutlineNode): string | undefined {
   const isInput = box.tag === 'input' && /^(?:submit|button|image)$/i.test(box.attributes.type ?? '');
-  if (!isInput && box.tag !== 'button' && box.tag !== 'a' && !/\b(?:btn|button)\b/.test(box.names)) return undefined;
   if (box.end - box.start > 60) return undefined;
+  if (!isInput && box.tag !== 'button' && box.tag !== 'a' && !(box.names && BUTTON_NAMES.test(box.names)))
+    return undefined;
   const { value, alt } = box.attributes;
   return isInput ? (value ?? alt ?? '').slice(0, 60) : textOf(page, box);
 }

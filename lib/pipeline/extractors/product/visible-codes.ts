@@ -19,6 +19,7 @@ const LABELS = [
   ['sku', SKU_LABEL],
   ['looseSku', LOOSE_SKU_LABEL],
 ] as const;
+const ANY_LABEL = new RegExp(LABELS.map(([, { source }]) => source).join('|'), 'i');
 
 const CODE =
   /^[\s.:：#№°‎‏–-]*((?:[A-Z]{1,4} (?=\d))?[A-Za-z\d][\w./+-]{0,39}(?: \d{2,4}(?=$|\n| \d)){0,3})(?![\p{L}\d%]|,\d)/u;
@@ -43,12 +44,13 @@ export function findCodes(page: PageLayout, cards: Cards): Codes {
     const { aside, hidden, linked } = page.settingOf(box);
     if (aside || linked || text.length > 120) return;
     const following = (from: number) => page.text.slice(start + from, start + from + 70);
-    if (!text.includes(' ') && SKU_NAMES.test(box.names)) {
+    if (box.names && !text.includes(' ') && SKU_NAMES.test(box.names)) {
       offer(SURE_NAMES.test(box.names) && !hidden ? 'sku' : 'looseSku', codeAt(textOf(page, box, 70)), box);
     }
     const brand = text.length < 50 && BRAND_LABEL.exec(text);
     if (brand) offer('brand', brandAt(text.slice(brand[0].length), page.phrases[at + 1]?.text), box);
     if (text.length > MAX_LABEL_CHARACTERS && !/\d/.test(text) && !/\d/.test(following(0))) return;
+    if (!ANY_LABEL.test(text)) return;
     for (const [kind, pattern] of LABELS) {
       const label = pattern.exec(text);
       if (!label) continue;
