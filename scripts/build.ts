@@ -6,6 +6,7 @@ import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build, type Metafile } from 'esbuild';
 import { buildFunctions, BUNDLING, THREAD_PROGRAM } from '../infra/build.ts';
+import { writeDeclarations } from './declarations.ts';
 import { billOfMaterials, bundledLibraries, notices } from './notices.ts';
 
 /** What the package's users install: native code, and their own copy of the CDK. */
@@ -31,8 +32,7 @@ async function buildPackage(outdir: string): Promise<void> {
   writeFileSync(join(outdir, 'bundled.cdx.json'), JSON.stringify(billOfMaterials(libraries), null, 2));
   const { jobJsonSchema } = await import('../lib/job/json-schema.ts');
   writeFileSync(join(outdir, 'job.schema.json'), JSON.stringify(jobJsonSchema(), null, 2));
-  const { writeDeclarations } = await import('./declarations.ts');
-  writeDeclarations(['lib/index.ts', 'infra/index.ts'], join(outdir, 'types'));
+  writeDeclarations(join(outdir, 'types'));
 }
 
 const [folder] = process.argv.slice(2);

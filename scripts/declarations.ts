@@ -1,28 +1,26 @@
-import { dirname, resolve } from 'node:path';
-import ts from 'typescript';
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 
-/** Types are inferred from these alone. To read the CDK's and the AWS SDK's as well takes several times as long. */
-const isNeeded = (path: string): boolean => !/node_modules\/(?!zod\/|typescript\/|@types\/node\/)/.test(path);
+const COMPILER = join(dirname(createRequire(import.meta.url).resolve('@typescript/native/package.json')), 'bin/tsc');
+const RELATIVE_IMPORT = /\b(?:from |import[ (])['"](\.[^'"]+)\.ts['"]/g;
 
 /** Writes the declarations of the entry points, and of just the files that those name. */
-export function writeDeclarations(entryPoints: string[], outDir: string): void {
-  const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
-  const options: ts.CompilerOptions = {
-    ...ts.convertCompilerOptionsFromJson(config.compilerOptions, '.').options,
-    ...{ noEmit: false, noCheck: true, incremental: false, declaration: true, emitDeclarationOnly: true },
-    ...{ rootDir: resolve(), outDir },
-  };
-  const host = ts.createCompilerHost(options);
-  host.fileExists = (path) => isNeeded(path.replace(resolve(), '')) && ts.sys.fileExists(path);
-  const files = new Set(entryPoints.map((path) => resolve(path)));
-  const program = ts.createProgram([...files], options, host);
-
-  for (const file of files) {
-    const { emitSkipped, diagnostics } = program.emit(program.getSourceFile(file), (path, text) => {
-      host.writeFile(path, text, false);
-      for (const { fileName } of ts.preProcessFile(text).importedFiles)
-        if (fileName.startsWith('.')) files.add(resolve(dirname(file), fileName));
-    });
-    if (emitSkipped) throw new Error(`${file} has no declarations. ${ts.formatDiagnostics(diagnostics, host)}`);
+export function writeDeclarations(outDir: string): void {
+  const project = 'scripts/tsconfig.declarations.json';
+  const { files } = JSON.parse(readFileSync(project, 'utf8')) as { files: string[] };
+  const all = mkdtempSync(join(tmpdir(), 'gossamer-types-'));
+  try {
+    execFileSync(process.execPath, [COMPILER, '--project', project, '--outDir', all], { stdio: 'inherit' });
+    const named = new Set(files.map((file) => join(dirname(project), file).replace(/\.ts$/, '.d.ts')));
+    for (const file of named) {
+      cpSync(join(all, file), join(outDir, file));
+      for (const [, path] of readFileSync(join(all, file), 'utf8').matchAll(RELATIVE_IMPORT))
+        named.add(join(dirname(file), `${path}.d.ts`));
+    }
+  } finally {
+    rmSync(all, { recursive: true, force: true });
   }
 }

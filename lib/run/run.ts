@@ -11,10 +11,21 @@ import { sum } from '../collections.ts';
 import { GossamerError } from '../errors.ts';
 
 export type State =
-  'NASCENT' | 'PREPARING' | 'RUNNING' | 'EMPTY' | 'PAUSING' | 'PAUSED' | 'CHECKPOINTING' | 'STOPPING' | 'FINISHED';
+  | 'NASCENT'
+  | 'PREPARING'
+  | 'RUNNING'
+  | 'EMPTY'
+  | 'PAUSING'
+  | 'PAUSED'
+  | 'CHECKPOINTING'
+  | 'STOPPING'
+  | 'FINISHED';
 
 export type LimitExit =
-  'FINISHED_DOCUMENT_LIMIT' | 'FINISHED_DATA_LIMIT' | 'FINISHED_TIME_LIMIT' | 'FINISHED_COST_LIMIT';
+  | 'FINISHED_DOCUMENT_LIMIT'
+  | 'FINISHED_DATA_LIMIT'
+  | 'FINISHED_TIME_LIMIT'
+  | 'FINISHED_COST_LIMIT';
 export type Exit = 'FINISHED' | 'FINISHED_ABORTED' | 'FINISHED_ABNORMAL' | LimitExit;
 
 export interface Totals {

@@ -15,7 +15,8 @@ import { addSeeds } from '../jobs/seeds.ts';
 
 /** What became of a file. `from` and `to` are where a user finds it. */
 export type Import = { from: string; to: string } & (
-  { kind: 'imported'; job: string; added: number; problems: number } | { kind: 'rejected'; reason: string }
+  | { kind: 'imported'; job: string; added: number; problems: number }
+  | { kind: 'rejected'; reason: string }
 );
 
 /** The same name on every try, and another for every other file. */
