@@ -1,5 +1,6 @@
 /** The one endpoint. It reads who asks for what, and leaves the answer to the stack. */
-import { Agent, createServer, type IncomingMessage, request as send, type Server } from 'node:http';
+import { EventEmitter } from 'node:events';
+import { type Agent, createServer, type IncomingMessage, request as send, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '../../lib/errors.ts';
 import type { Call } from './policy.ts';
@@ -11,8 +12,12 @@ export interface Answer {
   body: Buffer | string;
 }
 
-/** `forward` passes the request, unchanged, to an emulator's port. */
-export type Route = (call: Call, forward: (port: number) => Promise<Answer>) => Promise<Answer>;
+export type Request = Pick<IncomingMessage, 'method' | 'url' | 'headers'> & { body: Buffer };
+
+export type Emulator = (request: Request) => Promise<Answer>;
+
+/** `forward` passes the request, unchanged, to an emulator. */
+export type Route = (call: Call, forward: (emulator: Emulator) => Promise<Answer>) => Promise<Answer>;
 
 export const escapeXml = (text: string): string => text.replace(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
@@ -45,12 +50,12 @@ function s3Operation(method: string, hasKey: boolean, query: URLSearchParams): s
   );
 }
 
-function callOf({ headers, method = '', url = '' }: IncomingMessage, body: Buffer): Call {
+function callOf({ headers, method = '', url = '', body }: Request): Call {
   const [, caller = '', service = ''] =
     /Credential=([^/]*)\/\d+\/[^/]*\/([^/]+)/.exec(headers.authorization ?? '') ?? [];
-  const { pathname, searchParams } = new URL(url, 'http://gateway');
   const target = headers['x-amz-target'];
   if (target) return { caller, service, operation: String(target).split('.').pop()!, input: JSON.parse(String(body)) };
+  const { pathname, searchParams } = new URL(url, 'http://gateway');
   if (service === '') return { caller, service, operation: `${method} ${decodeURIComponent(pathname)}`, input: {} };
   if (service === 's3') {
     const [, Bucket, ...parts] = pathname.split('/');
@@ -75,26 +80,51 @@ export function closeServer(server: Server): Promise<void> {
   });
 }
 
-const bodyOf = async (message: IncomingMessage): Promise<Buffer> => Buffer.concat(await message.toArray());
+/** `toArray` would take several times as long. */
+const bodyOf = (message: IncomingMessage): Promise<Buffer> =>
+  new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    message.on('data', (chunk: Buffer) => chunks.push(chunk));
+    message.on('error', reject).on('end', () => resolve(Buffer.concat(chunks)));
+  });
+
+export const atPort =
+  (port: number, agent: Agent): Emulator =>
+  async ({ method, url, headers, body }) => {
+    const options = { host: '127.0.0.1', port, agent, method, path: url, headers };
+    const response = await new Promise<IncomingMessage>((resolve, reject) =>
+      send(options, resolve).on('error', reject).end(body),
+    );
+    return { status: response.statusCode!, headers: response.headers, body: await bodyOf(response) };
+  };
+
+/** Spares a second trip through HTTP, for a server that reads by events and answers with `setHeader` and `end`. */
+export const inProcess =
+  (server: Server): Emulator =>
+  ({ body, ...head }) =>
+    new Promise((resolve) => {
+      const request = Object.assign(new EventEmitter(), head);
+      const headers: Answer['headers'] = {};
+      const response = {
+        statusCode: 200,
+        setHeader: (name: string, value: unknown) => void (headers[name.toLowerCase()] = String(value)),
+        end: (text = '') => resolve({ status: response.statusCode, headers, body: text }),
+      };
+      server.emit('request', request, response);
+      request.emit('data', body);
+      request.emit('end');
+    });
 
 export function createGateway(route: Route): Server {
-  const agent = new Agent({ keepAlive: true });
-
-  async function answer(request: IncomingMessage): Promise<Answer> {
-    const body = await bodyOf(request);
-    const { expect, 'transfer-encoding': _, ...headers } = request.headers;
-    return route(callOf(request, body), async (port) => {
-      const options = { host: '127.0.0.1', port, agent, method: request.method, path: request.url, headers };
-      const response = await new Promise<IncomingMessage>((resolve, reject) =>
-        send(options, resolve).on('error', reject).end(body),
-      );
-      return { status: response.statusCode!, headers: response.headers, body: await bodyOf(response) };
-    });
+  async function answer(incoming: IncomingMessage): Promise<Answer> {
+    const { expect, 'transfer-encoding': _, ...headers } = incoming.headers;
+    const request = { method: incoming.method, url: incoming.url, headers, body: await bodyOf(incoming) };
+    return route(callOf(request), (emulator) => emulator(request));
   }
 
   return createServer((request, response) => {
     void answer(request)
       .catch((error: unknown) => errorAnswer('', 'InternalFailure', messageOf(error), 500))
       .then(({ status, headers, body }) => response.writeHead(status, headers).end(body));
-  }).on('close', () => agent.destroy());
+  });
 }

@@ -145,9 +145,9 @@ async function deploy(
       if (!options.onLog) stack.events.push(...input.Entries.map((entry: Json) => JSON.parse(entry.Detail)));
       return jsonAnswer({ FailedEntryCount: 0, Entries: [] });
     }
-    const port = storage.ports[service];
-    if (!port) return errorAnswer(service, 'UnknownOperationException', `${service} ${operation} is not emulated.`);
-    const answer = await forward(port);
+    const emulator = storage.emulators[service];
+    if (!emulator) return errorAnswer(service, 'UnknownOperationException', `${service} ${operation} is not emulated.`);
+    const answer = await forward(emulator);
     if (call.caller !== OPERATOR) charge(billFor(call, answer));
     if (answer.status === 200 && ['PutObject', 'CompleteMultipartUpload'].includes(operation)) {
       triggers.objectCreated(input.Bucket, input.Key);

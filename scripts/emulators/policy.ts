@@ -1,4 +1,5 @@
 /** Judges calls by the template's IAM policies. */
+import { LRUCache } from 'lru-cache';
 import { ACCOUNT, type Deployment, type Json, REGION } from './template.ts';
 
 /** The access key that is held to the stack's operator policy. A function's key is its role's logical id. */
@@ -60,12 +61,8 @@ export function permissionsFor({ service, operation, input }: Call, deployment: 
 const regexOf = (pattern: string): RegExp =>
   new RegExp(`^${pattern.replace(/[^\w]/g, (sign) => ({ '*': '.*', '?': '.' })[sign] ?? `\\${sign}`)}$`, 's');
 
-const regexes = new Map<string, RegExp>();
-
 const matches = (patterns: string | string[], text: string): boolean =>
-  [patterns]
-    .flat()
-    .some((pattern) => (regexes.get(pattern) ?? regexes.set(pattern, regexOf(pattern)).get(pattern)!).test(text));
+  [patterns].flat().some((pattern) => regexOf(pattern).test(text));
 
 export type Judge = (caller: string, permission: Permission) => boolean;
 
@@ -80,12 +77,19 @@ export function judgeOf(deployment: Deployment): Judge {
     const own = statementsOf([...attached, ...(properties.Policies ?? [])]);
     statements.set(id, own).set(arn, own);
   }
-  return (caller, { action, resource }) => {
+  const judge: Judge = (caller, { action, resource }) => {
     const relevant = statements
       .get(caller)
       ?.filter((it) => matches(it.Action, action) && matches(it.Resource, resource));
     if (!relevant) return true;
     // A condition is not evaluated, so it is taken to go against the caller.
     return relevant.some((it) => !it.Condition) && relevant.every((it) => it.Effect === 'Allow');
+  };
+  // Nearly all calls are a few actions on the table.
+  const verdicts = new LRUCache<string, boolean>({ max: 1000 });
+  return (caller, permission) => {
+    const key = `${caller} ${permission.action} ${permission.resource}`;
+    if (!verdicts.has(key)) verdicts.set(key, judge(caller, permission));
+    return verdicts.get(key)!;
   };
 }

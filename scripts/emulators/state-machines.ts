@@ -59,7 +59,9 @@ export function startStateMachines(
 ): StateMachines {
   const machines = deployment.ofType('AWS::StepFunctions::StateMachine').map((resource) => {
     const definition = readDefinition(resource.properties.DefinitionString);
-    return { ...resource, definition, runner: new StateMachine(definition) };
+    // The validator takes seconds to compile its schemas, and the construct's test runs it.
+    const runner = new StateMachine(definition, { validationOptions: { noValidate: true } });
+    return { ...resource, definition, runner };
   });
   const executions: Execution[] = [];
   const waits = new Map<string, Wait>();

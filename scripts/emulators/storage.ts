@@ -1,9 +1,9 @@
 /** DynamoDB on dynalite, and SQS and S3 on fauxqs. */
-import type { Server } from 'node:http';
+import { Agent, type Server } from 'node:http';
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { buildApp } from 'fauxqs';
-import { closeServer, listenOnLoopback } from './gateway.ts';
+import { atPort, closeServer, type Emulator, inProcess, listenOnLoopback } from './gateway.ts';
 import { type Deployment, type Json, REGION } from './template.ts';
 
 const dynalite = createRequire(import.meta.url)('dynalite') as (options: object) => Server;
@@ -11,7 +11,8 @@ const dynalite = createRequire(import.meta.url)('dynalite') as (options: object)
 const TARGETS = { dynamodb: 'DynamoDB_20120810', sqs: 'AmazonSQS' };
 
 export interface Storage {
-  ports: Record<string, number>;
+  /** By the service's name, as it is signed. */
+  emulators: Record<string, Emulator>;
   /** How fauxqs begins a queue's URL. It is only a name: nothing connects to it. */
   queueOrigin: string;
   /** A call of the glue's own, which no policy judges and no record shows. */
@@ -28,21 +29,23 @@ export async function startStorage(): Promise<Storage> {
   const queuesAndBuckets = buildApp({ logger: false });
   await queuesAndBuckets.ready();
   const port = await listenOnLoopback(queuesAndBuckets.server);
-  const ports = { dynamodb: await listenOnLoopback(tables), sqs: port, s3: port };
+  const agent = new Agent({ keepAlive: true });
+  const emulators = { dynamodb: inProcess(tables), sqs: atPort(port, agent), s3: atPort(port, agent) };
 
   const call: Storage['call'] = async (service, operation, input) => {
-    const response = await fetch(`http://127.0.0.1:${ports[service]}/`, {
+    const { status, body } = await emulators[service]({
       method: 'POST',
+      url: '/',
       headers: {
         'content-type': 'application/x-amz-json-1.0',
         'x-amz-target': `${TARGETS[service]}.${operation}`,
         'x-amz-date': '20000101T000000Z',
         authorization: `AWS4-HMAC-SHA256 Credential=glue/20000101/us-east-1/${service}/aws4_request, SignedHeaders=host, Signature=0`,
       },
-      body: JSON.stringify(input),
+      body: Buffer.from(JSON.stringify(input)),
     });
-    if (!response.ok) throw new Error(`${operation} failed: ${await response.text()}`);
-    return response.json();
+    if (status !== 200) throw new Error(`${operation} failed: ${body}`);
+    return JSON.parse(String(body));
   };
 
   const tableNames = async (): Promise<string[]> => (await call('dynamodb', 'ListTables', {})).TableNames;
@@ -67,7 +70,7 @@ export async function startStorage(): Promise<Storage> {
   }
 
   return {
-    ports,
+    emulators,
     queueOrigin: `http://sqs.${REGION}.localhost:${port}`,
     call,
     async create(deployment) {
@@ -93,8 +96,9 @@ export async function startStorage(): Promise<Storage> {
       for (const { name } of deployment.ofType('AWS::S3::Bucket')) await emptyBucket(name);
     },
     async stop() {
+      agent.destroy();
       await queuesAndBuckets.close();
-      await Promise.all([closeServer(tables), closeServer(queuesAndBuckets.server)]);
+      await closeServer(queuesAndBuckets.server);
     },
   };
 }
