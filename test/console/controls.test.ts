@@ -136,11 +136,11 @@ describe('a console on a laptop', () => {
   });
 
   it('follows a crawl without losing focus, scroll or search, and says when the server or the job is gone', async () => {
-    let isBusy = true;
+    let busyStatus = 429;
     const paths = Array.from({ length: 8 }, (_, n) => `/${n}`);
     const site = await startSite({
       '/': links(...paths, '/busy'),
-      '/busy': () => (isBusy ? { status: 429 } : 'at last'),
+      '/busy': () => (busyStatus ? { status: busyStatus } : 'at last'),
       '*': { status: 404 },
     });
     const crawling = cli.startCrawl('live', jobFile({ seeds: [site.url], politeness: { retries: 30 } }));
@@ -149,15 +149,17 @@ describe('a console on a laptop', () => {
     const { page } = await open(`${url}jobs/live`);
     await page.setViewportSize({ width: 390, height: 500 });
     await page.locator('#broken a').first().focus();
+    await page.evaluate('document.activeElement.scrollIntoView({ block: "end" })');
     const where = () =>
-      page.evaluate(
-        '[document.activeElement.href, Math.round(document.activeElement.getBoundingClientRect().top / 20)]',
-      );
-    const [before, refusals] = [await where(), () => page.locator('#code429').textContent()];
+      page.evaluate('[document.activeElement.href, document.activeElement.getBoundingClientRect().top]');
+    const [[href, top], refusals] = [await where(), () => page.locator('#code429').textContent()];
     const counted = await refusals();
     await expect.poll(refusals, { timeout: PATIENCE }).not.toBe(counted);
     expect(await refusals()).toMatch(/429 Too Many Requests \d+ tried again/);
-    expect(await where()).toEqual(before);
+    // A new code adds a row between the top of the window and the link. Scrolling goes by whole pixels.
+    busyStatus = 503;
+    await page.locator('#code503').waitFor();
+    expect(await where()).toEqual([href, expect.toSatisfy((now) => Math.abs(now - top) < 3)]);
 
     child.kill('SIGSTOP');
     await page.getByRole('alert').getByText('The server does not answer').waitFor();
@@ -169,7 +171,7 @@ describe('a console on a laptop', () => {
 
     await page.getByRole('searchbox').fill('busy');
     await page.keyboard.press('Enter');
-    isBusy = false;
+    busyStatus = undefined;
     await crawling;
     await expectState(page, 'Finished');
     await expectTexts(page.locator('#pages .badge'), ['200']);

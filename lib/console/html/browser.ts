@@ -38,9 +38,16 @@ export function runConsole(morpher: typeof Idiomorph): void {
     shown = '';
   }
 
+  /** A browser holds only the top of the window still, so a new row below that would push the focused element away. */
+  function holdInPlace(element: Element, before: DOMRect): void {
+    const wasInView = before.bottom > 0 && before.top < innerHeight;
+    if (scrollY > 0 && wasInView) scrollBy(0, element.getBoundingClientRect().top - before.top);
+  }
+
   function show(text: string): void {
     const page = new DOMParser().parseFromString(text, 'text/html');
     const focused = document.activeElement as HTMLElement | null;
+    const before = focused?.getBoundingClientRect();
     void morpher.morph(part('app'), page.getElementById('app')!, {
       callbacks: {
         // What the user has typed, chosen or opened is theirs.
@@ -50,6 +57,7 @@ export function runConsole(morpher: typeof Idiomorph): void {
       },
     });
     if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
+    if (focused?.isConnected && focused !== document.body) holdInPlace(focused, before!);
     [document.title, shown] = [page.title, text];
   }
 
