@@ -42,7 +42,7 @@ test.skipIf(!canMount)('on a disk with no byte free, reading works and deleting 
     ['small', 'small/'],
     ['small', 'small/'],
   ])
-    await gossamer(['crawl', site.url + seed, '--name', name, '--delay', 0, '--data', data]);
+    await gossamer(['crawl', site.url + seed, '--name', name, '--delay', 0, '--data', data], { cold: true });
 
   for (const autoVacuum of ['INCREMENTAL', 'NONE']) {
     const database = new Database(`${data}/gossamer.db`);

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -151,6 +151,7 @@ describe('the library on a local folder', () => {
     for (const [index, code] of examples.entries()) {
       // Below the built package's manifest, the package's name leads to it.
       const file = join(dirname(process.env.GOSSAMER_CLI), `example-${index}.js`);
+      onTestFinished(() => rmSync(file));
       writeFileSync(file, code.replace('https://shop.example/', seed).replace('shop.example', '127.0.0.1'));
       outputs.push(await promisify(execFile)(process.execPath, [file], { cwd }));
       shop.nextDay();

@@ -1,5 +1,14 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -122,6 +131,10 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
   test('writes a project that synthesises, and whose types resolve', async () => {
     const project = folder(`${source}-project`, { 'typed.mts': TYPED_PROGRAM });
     await run(project, [bin, 'init', 'https://shop.example/', '--aws', '--contact', 'ops@example.com']);
+    // The CDK is 200 MB. npm keeps a copy that it finds in place, if that has a version that the project asks for.
+    const modules = join(checkout, 'node_modules');
+    for (const name of ['aws-cdk', 'aws-cdk-lib', 'constructs'])
+      symlinkSync(join(modules, name), join(folder(`${source}-project/node_modules`), name));
     await install(project);
     await run(project, ['npx', '--no', 'cdk', 'synth', '--quiet', '--no-notices']);
     const { Resources } = JSON.parse(readFileSync(join(project, 'cdk.out/Gossamer.template.json'), 'utf8'));
@@ -132,7 +145,6 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     const [, schema] = /\$schema=(.+)/.exec(readFileSync(join(project, 'seeds/shop.example.yaml'), 'utf8'));
     expect(JSON.parse(readFileSync(join(project, 'seeds', schema), 'utf8')).properties).toHaveProperty('seeds');
     const flags = '--noEmit --strict --skipLibCheck --module nodenext --types node --typeRoots'.split(' ');
-    const modules = join(checkout, 'node_modules');
     await run(project, [join(modules, '.bin/tsc'), ...flags, join(modules, '@types'), 'typed.mts']);
   });
 });

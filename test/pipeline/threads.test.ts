@@ -15,7 +15,7 @@ const pageOf = (html) =>
 
 async function crawl(files, env) {
   const path = scratch(files);
-  const command = (...args) => gossamer([...args, '--data', path('data')], { env });
+  const command = (...args) => gossamer([...args, '--data', path('data')], { env, cold: true });
   const rows = async (...args) => (await command(...args, '--json')).stdout.trim().split('\n').map(JSON.parse);
   return { command, rows, crawling: [command('crawl', path('job.json'), '--delay', 0)] };
 }

@@ -2,8 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { KINDS } from '../support/backends.ts';
-import { scratch, useCli } from '../support/cli.ts';
-import { runWarm } from '../support/warm-cli.ts';
+import { gossamer, scratch, useCli } from '../support/cli.ts';
 import { SHOP, startShop } from './shop.ts';
 
 /** The job opens whole, goes on with its unfinished run, and then recrawls with no change but the site's own. */
@@ -36,7 +35,7 @@ describe.each(['v1'])('what release %s stored', (version) => {
     const folder = scratch();
     execFileSync('tar', ['-xzf', file('tar.gz'), '-C', folder()]);
     await useStoredJob(async (...args) => {
-      const result = await runWarm([...args, '--data', folder('gossamer-data')], {});
+      const result = await gossamer([...args, '--data', folder('gossamer-data')]);
       expect(result.code, result.stderr).toBe(0);
       return result;
     });

@@ -29,7 +29,10 @@ const UNUSED_FEATURES = [
 
 const FLAGS = ['--disable-gpu', '--disable-quic', `--disable-features=${UNUSED_FEATURES.join()}`];
 
-const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
+/** The headless shell does the same work with less CPU. */
+const onPath = ['chromium-headless-shell', 'chromium'].flatMap((command) =>
+  process.env.PATH.split(delimiter).map((folder) => join(folder, command)),
+);
 
 /** Where Chromium is, if there is one. */
 export const chromiumPath = (process.env.GOSSAMER_BROWSER ? [process.env.GOSSAMER_BROWSER] : onPath).find(existsSync);

@@ -4,18 +4,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { useBackend } from './backends.ts';
-import { runWarm } from './warm-cli.ts';
+import { startWarm } from './warm-cli.ts';
 
-/** Starts the command line. The promise has the `child`, and gives `{ code, stdout, stderr, bytes }`. */
-export function gossamer(args, { env, cwd } = {}) {
-  const child = spawn(process.execPath, [process.env.GOSSAMER_CLI, ...args.map(String)], {
-    cwd,
-    env: { ...process.env, ...env },
-  });
+function startCold(args, options) {
+  const child = spawn(process.execPath, [process.env.GOSSAMER_CLI, ...args], options);
   const [out, err] = [[], []];
   child.stdout.on('data', (chunk) => out.push(chunk));
   child.stderr.on('data', (chunk) => err.push(chunk));
-  onTestFinished(() => void child.kill('SIGKILL'));
   const ended = new Promise((resolve) =>
     child.on('close', (code) => {
       const bytes = Buffer.concat(out);
@@ -23,6 +18,16 @@ export function gossamer(args, { env, cwd } = {}) {
     }),
   );
   return Object.assign(ended, { child });
+}
+
+/**
+ * Starts the command line. The promise has the `child`, and gives `{ code, stdout, stderr, bytes }`.
+ * The command shares its process with earlier ones, unless it is `cold` or GOSSAMER_COLD_CLI is set.
+ */
+export function gossamer(args, { env, cwd, cold = process.env.GOSSAMER_COLD_CLI } = {}) {
+  const running = (cold ? startCold : startWarm)(args.map(String), { cwd, env: { ...process.env, ...env } });
+  onTestFinished(() => void running.child.kill('SIGKILL'));
+  return running;
 }
 
 /** A folder with the given files, removed when the test ends. Returns a function that gives paths in it. */
@@ -46,9 +51,9 @@ export const BRISK = { lease: 12_000, poll: 250, commit: 2000, tick: 2000 };
 export function useCli(kind, options = { pace: BRISK }) {
   const end = useBackend(kind, options);
   const start = (...args) => gossamer([...args, ...end.flags], { env: end.env });
-  /** Runs a command that must succeed. It shares its process with earlier ones, unless GOSSAMER_COLD_CLI is set. */
+  /** Runs a command that must succeed. */
   const ok = async (...args) => {
-    const result = await (process.env.GOSSAMER_COLD_CLI ? start(...args) : runWarm([...args, ...end.flags], end.env));
+    const result = await start(...args);
     expect(result.code, result.stderr).toBe(0);
     return result;
   };

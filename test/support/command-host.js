@@ -9,7 +9,7 @@ const UNSETTLED_AWAIT = 13;
 let runs = 0;
 
 process.on('disconnect', () => process.exit());
-process.on('message', async (args) => {
+process.on('message', async ({ args, env, cwd }) => {
   const exitListeners = process.listenerCount('exit');
   let hasReturned = false;
   process.once('beforeExit', () => {
@@ -23,6 +23,9 @@ process.on('message', async (args) => {
     process.exitCode = undefined;
   });
   process.channel.unref();
+  for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
+  Object.assign(process.env, env);
+  process.chdir(cwd);
   process.argv = [node, cli, ...args];
   runs++;
   await import(`${pathToFileURL(cli)}?run=${runs}`);

@@ -66,9 +66,12 @@ export async function startWeb(hosts, pages, answer = (body) => body) {
 }
 
 export async function until(condition, what = String(condition)) {
-  for (const end = Date.now() + 90_000; Date.now() < end; await sleep(25)) {
-    const result = await condition();
+  for (const end = Date.now() + 90_000; Date.now() < end;) {
+    const answer = condition();
+    const result = await answer;
     if (result) return result;
+    // A condition that must be awaited asks a store or a command, which takes CPU from what it waits for.
+    await sleep(answer instanceof Promise ? 100 : 25);
   }
   throw new Error(`Gave up waiting for ${what}`);
 }

@@ -3,7 +3,6 @@ import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
 
 const MARK = randomUUID();
 const MOST_IDLE = 8;
@@ -11,9 +10,12 @@ const MOST_IDLE = 8;
 const MOST_RUNS = 100;
 const idle = [];
 
-/** A process serves only commands of the same environment, since Node reads some of it once. */
+/** These are read at each command. Node reads some others once, so a process serves only commands that agree in the rest. */
+const CHANGEABLE = /^(AWS|GOSSAMER|VITEST)_/;
+
 function takeHost(env) {
-  const key = JSON.stringify(Object.entries(env).sort());
+  const fixed = Object.entries(env).filter(([name]) => !CHANGEABLE.test(name));
+  const key = JSON.stringify(fixed.sort());
   const at = idle.findLastIndex((host) => host.key === key && host.child.connected);
   if (at >= 0) return idle.splice(at, 1)[0];
   const options = { env, execArgv: [], silent: true };
@@ -40,18 +42,24 @@ const readToMark = (stream) =>
     stream.on('data', take).on('close', atClose);
   });
 
-/** Runs a command to its end, and returns `{ code, stdout, stderr, bytes }`. */
-export async function runWarm(args, env) {
-  const host = takeHost({ ...process.env, ...env });
+async function resultOf(host) {
   const { child } = host;
-  let isRunning = true;
-  onTestFinished(() => void (isRunning && child.kill('SIGKILL')));
-  child.send(args.map(String));
   const exited = Promise.race([once(child, 'message').then(([code]) => code), host.closed]);
   const [code, bytes, errors] = await Promise.all([exited, readToMark(child.stdout), readToMark(child.stderr)]);
-  isRunning = false;
-  if (++host.runs < MOST_RUNS) idle.push(host);
+  if (++host.runs < MOST_RUNS && !child.killed) idle.push(host);
   else child.kill('SIGKILL');
   if (idle.length > MOST_IDLE) idle.shift().child.kill('SIGKILL');
   return { code, bytes, stdout: bytes.toString(), stderr: errors.toString() };
+}
+
+/** Starts a command. Its `child` takes no signal once the command has ended, since the process may have another by then. */
+export function startWarm(args, { env, cwd = process.cwd() }) {
+  const host = takeHost(env);
+  const { pid, stdout, stderr } = host.child;
+  let isRunning = true;
+  host.child.send({ args, env, cwd });
+  const ended = resultOf(host).finally(() => (isRunning = false));
+  return Object.assign(ended, {
+    child: { pid, stdout, stderr, kill: (signal) => isRunning && host.child.kill(signal) },
+  });
 }
