@@ -13,10 +13,10 @@ export const handler = lambdaHandler(async (event: ControllerEvent, backend, inv
     await backend.workflow.park(event.progress, event.token, (run) => wakeupsOf(backend, run));
     return billRun(backend, event.progress, onFault);
   }
-  const progress = await backend.workflow.step(event, async (run) => ({
-    ...(await tick(backend, run, invocation)),
-    busySince: await reportHealth(backend, run, event.busySince, metrics),
-  }));
+  const progress = await backend.workflow.step(event, async (run) => {
+    const result = await tick(backend, run, invocation);
+    return { ...result, busySince: await reportHealth(backend, run, { ...event, ticketed: result.ticketed }, metrics) };
+  });
   await billRun(backend, event, onFault);
   return progress;
 });

@@ -36,12 +36,13 @@ function hasFailed({ state, exit, reason, totals }: Run): boolean {
 export async function reportHealth(
   backend: Backend,
   ref: RunRef,
-  busyBefore: number | undefined,
+  { busySince: busyBefore, ticketed }: { busySince?: number; ticketed?: boolean },
   metrics: Invocation['metrics'],
 ): Promise<number | undefined> {
   const run = await findRun(backend, ref);
   if (!run) return undefined;
-  const busySince = (await owesProgress(backend, run)) ? (busyBefore ?? backend.clock.now()) : undefined;
+  const isBusy = ticketed === true || (await owesProgress(backend, run));
+  const busySince = isBusy ? (busyBefore ?? backend.clock.now()) : undefined;
   const stalled = busySince !== undefined && (await isStalled(backend, run, busySince));
   const { job, state, exit, reason, counts, cost } = await summaryOf(backend, run);
   metrics(

@@ -180,6 +180,9 @@ export const noCounts = (): Counts => ({
 export const queuedOf = (counts: Counts): number =>
   counts.discovered - counts.future - counts.succeeded - counts.failed - counts.disregarded;
 
+/** Whether any page waits, for its turn or for a date. */
+export const hasWaiting = (counts: Counts): boolean => queuedOf(counts) + counts.future > 0;
+
 export const isFinal = (disposition: Disposition): disposition is FinalDisposition =>
   disposition !== 'retry' && disposition !== 'kept';
 

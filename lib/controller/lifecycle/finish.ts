@@ -1,5 +1,5 @@
 /** From STOPPING to FINISHED. */
-import { queuedOf } from '../../archive/outcome.ts';
+import { hasWaiting } from '../../archive/outcome.ts';
 import { inSession } from '../../run/editing.ts';
 import { readRun, type Run, updateRun } from '../../run/run.ts';
 import type { TaskContext } from '../tasks/tasks.ts';
@@ -15,7 +15,7 @@ function finished(run: Run, now: number): Run {
 /** Returns whether the run's own record of its pages is complete. */
 async function seal({ backend, run, settings, mustStop }: TaskContext): Promise<boolean> {
   const { counts } = run.totals;
-  if (run.run === 1 || (run.carrying === undefined && queuedOf(counts) + counts.future === 0)) return true;
+  if (run.run === 1 || (run.carrying === undefined && !hasWaiting(counts))) return true;
   return inSession(backend, run, { kind: 'edit' }, async (session) => {
     await prepare(backend, session, settings, mustStop);
     return !mustStop() && keepUnreached(backend, session, settings.job, mustStop);

@@ -1,4 +1,5 @@
 /** One look at a run: recover the dead, load what is new, move the state on, and call fetchers. */
+import { hasWaiting } from '../../archive/outcome.ts';
 import type { Backend, RunRef } from '../../backends/ports.ts';
 import { Throttled } from '../../backends/retries.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
@@ -45,6 +46,8 @@ export interface Tick {
   waitMs?: number;
   /** Each heartbeat starts that wait anew, up to this long in all. */
   longestWaitMs?: number;
+  /** It has called fetchers, so hosts are due. */
+  ticketed?: boolean;
   /** The run's count of wake-ups that the tick has dealt with. A higher one means that the wait is over. */
   wakeups: number;
 }
@@ -84,11 +87,12 @@ async function findWork(backend: Backend, run: Run): Promise<DueHosts & { draine
     return { due: [], isPartial: false, drained: false };
   const look = (): Promise<DueHosts> =>
     dueHosts(backend.store, run, backend.clock.now(), Math.min(slotsFor(run), HOSTS_A_TICK));
-  const hosts = await look();
-  if (!isQuiet || hosts.due.length > 0) return { ...hosts, drained: false };
+  // Where the counts show no work, the look below is enough.
+  const hosts = isQuiet && !hasWaiting(run.totals.counts) ? undefined : await look();
+  if (hosts && (!isQuiet || hosts.due.length > 0)) return { ...hosts, drained: false };
   // The claim of a fetcher that outlived its lease may have landed after its session was recovered.
   const held = await freeAbandonedHosts(backend, run);
-  if (held === 0 && hosts.next !== undefined) return { ...hosts, drained: false };
+  if (held === 0 && hosts?.next !== undefined) return { ...hosts, drained: false };
   // With no session open a host can only go from held to due, so it cannot slip past two looks in that order.
   const again = await look();
   return { ...again, drained: held === 0 && again.due.length === 0 && again.next === undefined };
@@ -133,7 +137,7 @@ async function advance(
   backend: Backend,
   first: Run,
   context: TickContext,
-): Promise<{ run: Run; wait: number; longestWait?: number; ownWakeups: number }> {
+): Promise<{ run: Run; wait: number; longestWait?: number; ticketed?: boolean; ownWakeups: number }> {
   const { clock } = backend;
   const settings = await readSettings(backend, first.job);
   const { job } = settings;
@@ -170,7 +174,7 @@ async function advance(
   }
   const mayPutOff = check < act && heedsHeartbeats(backend, run, job);
   const longestWait = mayPutOff ? Math.min(act, MOST_TICKS_PUT_OFF * backend.pace.tick) : undefined;
-  return { run, wait: Math.min(check, act), longestWait, ownWakeups };
+  return { run, wait: Math.min(check, act), longestWait, ticketed, ownWakeups };
 }
 
 /** A fault that does not pass pauses the run and says why. One that keeps it from stopping ends it abnormally. */
@@ -190,7 +194,7 @@ export async function tick(backend: Backend, ref: RunRef, context: TickContext):
   if (!first || first.state === 'FINISHED') return { state: 'FINISHED', wakeups: first?.wakeups ?? 0 };
   const { wakeups } = first;
   try {
-    const { run, wait, longestWait, ownWakeups } = await advance(backend, first, context);
+    const { run, wait, longestWait, ticketed, ownWakeups } = await advance(backend, first, context);
     const usage = backend.takeUsage();
     if (usage.readUnits > 0 || (run.faults && !isHalted(run))) {
       await updateRun(backend, ref, (run) => ({
@@ -204,6 +208,7 @@ export async function tick(backend: Backend, ref: RunRef, context: TickContext):
       wakeups: wakeups + ownWakeups,
       waitMs: wait === Infinity ? undefined : Math.max(0, wait),
       longestWaitMs: longestWait,
+      ticketed,
     };
   } catch (error) {
     if (error instanceof GossamerError && error.code === 'DISK_FULL') throw error;

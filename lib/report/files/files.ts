@@ -1,6 +1,7 @@
 /** The logs and reports of a run, as files beside its WARC files. */
 import { gzipSync } from 'node:zlib';
 import { type Commit, commitsOf } from '../../archive/commits.ts';
+import { hasWaiting } from '../../archive/outcome.ts';
 import { joinLines } from '../../archive/sort-lines.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { collect } from '../../collections.ts';
@@ -104,6 +105,7 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
   async function* wholeJournal(): AsyncGenerator<Buffer> {
     const isHeld = journal.size <= MOST_HELD;
     if (isHeld) yield Buffer.concat(journal.members);
+    if (isHeld && !hasWaiting(run.totals.counts)) return;
     for await (const text of joinLines((isHeld ? waitingLines : journalLines)(backend, run))) {
       bounds.check();
       yield gzipped(text);
@@ -134,7 +136,7 @@ export async function writeReportFiles(writing: Writing): Promise<void> {
 
   const summary = await readRunStatus(backend, run);
   summary.warnings = [...new Set([...summary.warnings, ...suspicionsOf(pages.statistics)])];
-  const hasQueues = summary.counts.queued + summary.counts.future > 0;
+  const hasQueues = hasWaiting(run.totals.counts);
   const left = hasQueues ? await backlogsOf(backend, run, bounds) : { queues: new Map(), exhausted: 0 };
   for (const [name, make] of Object.entries(REPORTS)) {
     const { values, lines } = make({ summary, ...pages, ...left });
