@@ -86,7 +86,6 @@ export function startFunctions(
     const temporary = mkdtempSync(join(assembly, 'tmp-'));
     const child = fork(new URL('runtime.js', import.meta.url), {
       cwd: root,
-      execPath: process.env.GOSSAMER_LAMBDA_NODE,
       // Left alone, V8 would size its heap by this machine's memory.
       execArgv: [`--max-old-space-size=${Math.floor(MemorySize * 0.9)}`, `--max-semi-space-size=${MemorySize >> 5}`],
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],

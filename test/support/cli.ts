@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { useBackend } from './backends.ts';
-import { startWarm } from './warm-cli.ts';
+import { CLI_NODE, startWarm } from './warm-cli.ts';
 
 function startCold(args, options) {
-  const child = spawn(process.execPath, [process.env.GOSSAMER_CLI, ...args], options);
+  const child = spawn(CLI_NODE, [process.env.GOSSAMER_CLI, ...args], options);
   const [out, err] = [[], []];
   child.stdout.on('data', (chunk) => out.push(chunk));
   child.stderr.on('data', (chunk) => err.push(chunk));

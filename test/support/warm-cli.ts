@@ -4,6 +4,9 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { join } from 'node:path';
 
+/** The command line can be tested on another release of Node than the tests run on. */
+export const CLI_NODE = process.env.GOSSAMER_CLI_NODE ?? process.execPath;
+
 const MARK = randomUUID();
 const MOST_IDLE = 8;
 /** Each command leaves a little behind, such as idle connections. */
@@ -18,7 +21,7 @@ function takeHost(env) {
   const key = JSON.stringify(fixed.sort());
   const at = idle.findLastIndex((host) => host.key === key && host.child.connected);
   if (at >= 0) return idle.splice(at, 1)[0];
-  const options = { env, execArgv: [], silent: true };
+  const options = { env, execPath: CLI_NODE, execArgv: [], silent: true };
   const child = fork(join(import.meta.dirname, 'command-host.js'), [process.env.GOSSAMER_CLI, MARK], options);
   return { key, child, runs: 0, closed: once(child, 'close').then(([code]) => code) };
 }
