@@ -1,18 +1,12 @@
 /** Each WARC record is a gzip member of its own, so that it can be read from its offset alone. */
 import { pipeline } from 'node:stream/promises';
-import { crc32, createGzip, gzipSync } from 'node:zlib';
+import { crc32, createGzip } from 'node:zlib';
 import { type Body, chunksOf } from '../fetch/body/body.ts';
 import { TemporaryFile } from '../fetch/body/temporary-file.ts';
 
 const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff]);
 const LARGEST_STORED_BLOCK = 0xffff;
-/** Of its size that a page keeps, at most. Output that fits one buffer need not be joined. */
-const USUAL_SHARE = 0.35;
 const CHUNK_BYTES = 256 * 1024;
-
-/** The lowest level, since compression is the largest item of a page's CPU time. */
-export const deflatedMember = (content: Buffer): Buffer =>
-  gzipSync(content, { level: 1, memLevel: 9, chunkSize: Math.ceil(content.length * USUAL_SHARE) + 1024 });
 
 /** Frames the content as gzip without compressing it, which spares zlib's set-up as well as its search. */
 export function storedMember(content: Buffer): Buffer {

@@ -3,8 +3,10 @@ import { randomUUID } from 'node:crypto';
 import type { Body } from '../fetch/body/body.ts';
 import type { TemporaryFile } from '../fetch/body/temporary-file.ts';
 import type { Head, Response } from '../fetch/exchange.ts';
+import { gzipInThread, isWorthAThread } from '../pipeline/threads/gzip-batches.ts';
+import { gzipFast } from '../pipeline/threads/gzip.ts';
 import { withoutFragment } from '../scope/url.ts';
-import { deflatedMember, memberFile, storedMember } from './gzip-member.ts';
+import { memberFile, storedMember } from './gzip-member.ts';
 
 export interface Revisit {
   /** The capture that holds the payload. */
@@ -127,21 +129,21 @@ export function captureRecords(captured: CapturedResponse): { response: Buffer; 
 export async function spoolRecords(captured: CapturedResponse): Promise<CaptureRecords> {
   const { response, revisit } = captured;
   const { responseHead, payload } = response;
-  if (revisit || payload.inMemory) return captureRecords(captured);
+  const isDoneHere = payload.inMemory && (isCompressed(response) || !isWorthAThread(payload.size));
+  if (revisit || isDoneHere) return captureRecords(captured);
   const fields = fieldsOf(captured);
   const header = Buffer.from(recordHeader(fields.response, responseHead.length + payload.size));
+  const request = requestMember(fields.request, response);
+  if (payload.inMemory) return { response: await gzipInThread([header, responseHead, payload.bytes(), END_OF_RECORD]), request };
   const level = isCompressed(response) || !shrinks(payload) ? 0 : 1;
-  return {
-    response: await memberFile([header, responseHead, payload, END_OF_RECORD], level),
-    request: requestMember(fields.request, response),
-  };
+  return { response: await memberFile([header, responseHead, payload, END_OF_RECORD], level), request };
 }
 
 /** Judges by a sample from the middle, since most large files are compressed already under types of their own. */
 function shrinks(payload: Body): boolean {
   const middle = Math.floor(payload.size / 2);
   const sample = payload.bytes(middle, middle + SAMPLE_BYTES);
-  return deflatedMember(sample).length < 0.9 * sample.length;
+  return gzipFast(sample).length < 0.9 * sample.length;
 }
 
 /** What the browser makes of a page is stored under the page's URL with a prefix. */
@@ -183,7 +185,7 @@ const revisitFields = ({ of, profile }: Revisit): WarcFields => ({
 const isCompressed = ({ payload, body, type }: Response): boolean => payload !== body || COMPRESSED_TYPE.test(type);
 
 const member = (content: Buffer): Buffer =>
-  content.length < SMALLEST_WORTH_DEFLATING ? storedMember(content) : deflatedMember(content);
+  content.length < SMALLEST_WORTH_DEFLATING ? storedMember(content) : gzipFast(content);
 
 const newRecordId = (): string => `<urn:uuid:${randomUUID()}>`;
 

@@ -4,14 +4,16 @@ import { describe, expect, it } from 'vitest';
 import { WARCParser } from 'warcio';
 import { storedMember } from '../../lib/archive/gzip-member.ts';
 import { readRecord } from '../../lib/archive/warc-reader.ts';
-import { captureRecords, digestOf, warcinfo } from '../../lib/archive/warc.ts';
+import { captureRecords, digestOf, spoolRecords, warcinfo } from '../../lib/archive/warc.ts';
 import { bodyFrom } from '../../lib/fetch/body/body.ts';
+import { CORES } from '../../lib/pipeline/threads/cores.ts';
+import { isWorthAThread } from '../../lib/pipeline/threads/gzip-batches.ts';
 
 const date = Date.UTC(2026, 0, 2, 3, 4, 5, 678);
 const url = 'https://shop.example/kettle';
 const page = Buffer.from('<p>A kettle\r\n\r\nWARC/1.1\r\n</p>'.repeat(500));
 
-function capture({ payload: bytes = page, body, headers = '', truncated, ...rest } = {}) {
+function captured({ payload: bytes = page, body, headers = '', truncated, ...rest } = {}) {
   const payload = bodyFrom(bytes);
   const response = {
     type: 'text/html',
@@ -22,8 +24,10 @@ function capture({ payload: bytes = page, body, headers = '', truncated, ...rest
     body: body ? bodyFrom(body) : payload,
     truncated,
   };
-  return captureRecords({ url, date, response, digest: digestOf(payload), ...rest });
+  return { url, date, response, digest: digestOf(payload), ...rest };
 }
+
+const capture = (options) => captureRecords(captured(options));
 
 async function readByWarcio(...members) {
   const records = [];
@@ -34,6 +38,14 @@ async function readByWarcio(...members) {
 }
 
 describe('WARC records', () => {
+  it.skipIf(CORES === 1)('are the same when a busy main thread leaves them to the pool', async () => {
+    const payload = Buffer.concat([page, page]);
+    while (!isWorthAThread(payload.length));
+    const records = [await spoolRecords(captured({ payload })), capture({ payload })];
+    const [spooled, usual] = records.map(({ response }) => String(gunzipSync(response)).replace(/<urn:uuid:.*>/g, ''));
+    expect(spooled).toBe(usual);
+  });
+
   it('digests as other WARC tools do', () => {
     expect(digestOf(bodyFrom(Buffer.alloc(0)))).toBe('sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ');
   });

@@ -1,5 +1,9 @@
+import { randomBytes } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
+import { gunzipSync } from 'node:zlib';
 import { expect, it, onTestFinished } from 'vitest';
 import { Document } from '../../lib/pipeline/index.ts';
+import { gzipInThread } from '../../lib/pipeline/threads/gzip-batches.ts';
 import { endIdleThreads, runInThread, runTask } from '../../lib/pipeline/threads/index.ts';
 import { gossamer, scratch } from '../support/cli.ts';
 import { links, startSite } from '../support/sites.ts';
@@ -29,6 +33,18 @@ it('gives the same records in a thread as on the main one', async () => {
   expect(here.records).toMatchObject([{ fields: { name: 'Théière', price: 19.9 } }]);
   expect(await runInThread('records', page, options)).toEqual(here);
   await expect(runInThread('records', pageOf('<b>'.repeat(2000)), options)).rejects.toThrow('nests tags');
+});
+
+it('gives each content its own gzip member, whichever batch it falls in', async () => {
+  onTestFinished(endIdleThreads);
+  const contents = Array.from({ length: 40 }, (_, n) => [Buffer.from(`record ${n}`), randomBytes(n * 997)]);
+  const members = [];
+  for (const [n, parts] of contents.entries()) {
+    members.push(gzipInThread(parts));
+    if (n % 7 === 0) await (n % 2 ? setImmediate() : members.at(-2));
+  }
+  const unzipped = (await Promise.all(members)).map((member) => gunzipSync(member).toString('hex'));
+  expect(unzipped).toEqual(contents.map((parts) => Buffer.concat(parts).toString('hex')));
 });
 
 it.skipIf(process.platform === 'win32')('does not count the time in which it gets no CPU against a page', async () => {

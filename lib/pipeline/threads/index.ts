@@ -2,23 +2,16 @@
  * Decides where a task runs. A thread costs memory and a second of warming up, so work stays on the main thread
  * until it takes a large share of that thread's time, or one page would hold it up and with it the renewal of leases.
  */
-import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { type Context, createContext, Script } from 'node:vm';
 import { codeOf } from '../../errors.ts';
 import type { Document } from '../document/document.ts';
+import { CORES } from './cores.ts';
 import type * as Pool from './pool.ts';
 import { prepareTask, type TaskName, type TaskOptions, type TaskResult } from './tasks.ts';
 
 const LONGEST_ON_MAIN_THREAD = 1000;
 const [BUSY_WINDOW, BUSY_SHARE] = [2000, 0.4];
-/** The main thread fetches for no more than this many. */
-const MOST_THREADS = 8;
-/** Lambda shows every function two cores, and gives it the time of one for each of these. */
-const LAMBDA_MB_A_CORE = 1769;
-
-const lambdaCores = Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE ?? Infinity) / LAMBDA_MB_A_CORE;
-const CORES = Math.max(1, Math.min(availableParallelism(), Math.round(lambdaCores), MOST_THREADS));
 
 const callWork = new Script('work()');
 let context: Context | undefined;
@@ -53,14 +46,15 @@ const isBusy = (): boolean =>
   load.busyMs > BUSY_WINDOW * BUSY_SHARE && performance.now() - load.since < 2 * BUSY_WINDOW;
 const prefersThreads = (): boolean => pool?.hasThreads() || (CORES > 1 && isBusy());
 
+export const loadPool = async (): Promise<typeof Pool> => (pool ??= await import('./pool.ts'));
+
 /** Runs a task in a thread, which is ended after 10 s of CPU time or when it runs out of memory. */
 export async function runInThread<Name extends TaskName>(
   name: Name,
   page: Document,
   options: TaskOptions<Name>,
 ): Promise<TaskResult<Name>> {
-  pool ??= await import('./pool.ts');
-  return pool.runInPool(CORES, name, page, options) as Promise<TaskResult<Name>>;
+  return (await loadPool()).runInPool(name, page, options) as Promise<TaskResult<Name>>;
 }
 
 /** Runs a task whose work is synchronous. The result is the same wherever it runs, and so are the limits. */

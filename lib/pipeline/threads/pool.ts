@@ -3,7 +3,9 @@ import { extname, join } from 'node:path';
 import workerpool, { type Pool } from 'workerpool';
 import { messageOf } from '../../errors.ts';
 import type { Document } from '../document/document.ts';
+import { CORES } from './cores.ts';
 import { threadLimits, watchLimits } from './limits.ts';
+import { pack, type Packed, unpack } from './packed.ts';
 import type { TaskName } from './tasks.ts';
 
 const LONGEST_TASK = 10_000;
@@ -27,9 +29,9 @@ export function endIdleThreads(): void {
   pool = undefined;
 }
 
-const openPool = (maxWorkers: number): Pool =>
+const openPool = (): Pool =>
   workerpool.pool(join(import.meta.dirname, `thread${ENDING}`), {
-    maxWorkers,
+    maxWorkers: CORES,
     workerType: 'thread',
     workerTerminateTimeout: 1,
     onCreateWorker: () => ({
@@ -37,26 +39,40 @@ const openPool = (maxWorkers: number): Pool =>
     }),
   });
 
-export async function runInPool(size: number, name: TaskName, page: Document, options: unknown): Promise<unknown> {
+async function withPool<T>(use: (pool: Pool) => Promise<T>): Promise<T> {
   clearTimeout(idleTimer);
   running++;
-  let stopWatching: (() => void) | undefined;
-  let overrun: string | undefined;
-  const task = (pool ??= openPool(size)).exec('run', [name, page.source, options], {
-    on() {
-      stopWatching = watchLimits(LONGEST_TASK, (reason) => {
-        overrun = reason;
-        task.cancel();
-      });
-    },
-  });
   try {
-    return (await task) as unknown;
-  } catch (error) {
-    if (/memory limit/.test(messageOf(error))) overrun = 'ran out of memory';
-    throw overrun ? new Error(`reading the page ${overrun}`, { cause: error }) : error;
+    return await use((pool ??= openPool()));
   } finally {
-    stopWatching?.();
     if (--running === 0) idleTimer = setTimeout(endIdleThreads, LONGEST_IDLE);
   }
 }
+
+export const runInPool = (name: TaskName, page: Document, options: unknown): Promise<unknown> =>
+  withPool(async (threads) => {
+    let stopWatching: (() => void) | undefined;
+    let overrun: string | undefined;
+    const task = threads.exec('run', [name, page.source, options], {
+      on() {
+        stopWatching = watchLimits(LONGEST_TASK, (reason) => {
+          overrun = reason;
+          task.cancel();
+        });
+      },
+    });
+    try {
+      return (await task) as unknown;
+    } catch (error) {
+      if (/memory limit/.test(messageOf(error))) overrun = 'ran out of memory';
+      throw overrun ? new Error(`reading the page ${overrun}`, { cause: error }) : error;
+    } finally {
+      stopWatching?.();
+    }
+  });
+
+export const gzipInPool = (contents: Buffer[][]): Promise<Buffer[]> =>
+  withPool(async (threads) => {
+    const packed = pack(contents);
+    return unpack((await threads.exec('gzip', [packed], { transfer: [packed.bytes] })) as Packed);
+  });
