@@ -11,6 +11,7 @@ import type { Candidate } from '../../frontier/url-state.ts';
 /** A sitemap, its index, and that one's index. */
 const DEEPEST_SITEMAP = /[IX]II$/;
 const MOST_CHECKED_REDIRECTS = 10;
+const LINKS_AT_ONCE = 2500;
 
 export function schedule(fetcher: Fetcher, candidate: Candidate): void {
   const draft = fetcher.committer.draft();
@@ -61,6 +62,19 @@ export function followLinks(
     }
     seen.add(url);
   }
+}
+
+/**
+ * Schedules the pages of a long sitemap before it is settled, over several commits, since one for all of them would fill
+ * a small fetcher. After a crash the sitemap is read again. Returns the last pages, which go with its outcome.
+ */
+export async function followAhead(fetcher: Fetcher, sitemap: Entry, pages: string[]): Promise<string[]> {
+  let from = 0;
+  for (; pages.length - from > LINKS_AT_ONCE; from += LINKS_AT_ONCE) {
+    followLinks(fetcher, sitemap, pages.slice(from, from + LINKS_AT_ONCE), 'M');
+    await fetcher.committer.room();
+  }
+  return pages.slice(from);
 }
 
 /** A page's parts go first. What is both linked to and embedded, such as a frame, is a page if it is in scope as one. */

@@ -4,6 +4,7 @@ import { merged } from '../../collections.ts';
 import { VERSIONS } from '../../pipeline/versions.ts';
 import { attempt } from './attempt.ts';
 import { checkLink } from './check-link.ts';
+import { followAhead } from './discovery.ts';
 import type { QueuedUrl } from '../../frontier/queue.ts';
 import { needsRereading, reread } from './reread.ts';
 import { readUnchanged } from './response.ts';
@@ -51,6 +52,7 @@ export async function visit(turn: Turn, url: QueuedUrl): Promise<boolean> {
   const reading = await attempt(turn, merged(base, { attempt: (state.attempts ?? 0) + 1 }), before, stored, asMember);
   if (reading?.answer) reading.answer.versions = VERSIONS;
   else if (isPage) pageBudget.giveBack();
+  if (reading?.sitemap) reading.sitemap.pages = await followAhead(fetcher, reading.outcome, reading.sitemap.pages);
   return reading !== undefined && settle(turn, url, reading);
 }
 
