@@ -1,7 +1,7 @@
 /** Peak memory with large bodies, on both back ends. On the emulated stack the figure is the largest fetcher's. */
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { createReadStream, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createReadStream, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -11,6 +11,7 @@ import { gzipSync } from 'node:zlib';
 import type { WrittenJob } from '../lib/job/schema.ts';
 import type { Summary } from '../lib/report/status/summary.ts';
 import { startStack } from '../scripts/emulators/index.ts';
+import { watchFetchers } from './fetcher-memory.ts';
 import { inScratch, measure, type Measurement } from './measure.ts';
 import type { Bench } from './trial.ts';
 import { addressOf } from './web/index.ts';
@@ -21,28 +22,6 @@ const HOSTS = 40;
 const BLOCK = randomBytes(1_000_000);
 const PACKED = gzipSync(`<title>Large</title><p>${'a'.repeat(19_000_000)}`);
 const SLOW_VALVE = 'export default { pass: () => new Promise((resolve) => setTimeout(resolve, 100)) };';
-
-/** Polls the kernel's figure for the emulated functions, which are children of this process. */
-function watchFetchers(): () => number {
-  let peakKb = 0;
-  const proc = (path: string): string => readFileSync(`/proc/${path}`, 'latin1');
-  function poll(): void {
-    for (const pid of proc(`self/task/${process.pid}/children`).split(' ').filter(Boolean)) {
-      try {
-        if (!proc(`${pid}/environ`).includes('_HANDLER=fetcher')) continue;
-        peakKb = Math.max(peakKb, Number(/VmHWM:\s*(\d+)/.exec(proc(`${pid}/status`))?.[1] ?? 0));
-      } catch {
-        // It has ended since it was listed.
-      }
-    }
-  }
-  const timer = setInterval(poll, 200).unref();
-  return () => {
-    poll();
-    clearInterval(timer);
-    return peakKb / 1024;
-  };
-}
 
 async function onBackend(bench: Bench, kind: string, folder: string, origins: string[], megabytes: number) {
   const common = { contact: 'bench@example.com', politeness: { delay: 0 }, scope: { allowPrivate: true } };
@@ -62,11 +41,11 @@ async function onBackend(bench: Bench, kind: string, folder: string, origins: st
     const flags = stack ? ['--stack', stack.stack] : ['--data', join(folder, 'data')];
     const run: Run = (words, before = []) => measure([...before, ...bench.cli, ...words, ...flags], stack?.env);
     try {
-      const fetchersPeak = watchFetchers();
+      const fetchersPeak = stack && watchFetchers(stack);
       const crawl = await run(['crawl', stack ? name : join(jobsFolder, `${name}.json`), '--json']);
       const { succeeded } = (JSON.parse(crawl.stdout) as Summary).counts;
       if (succeeded !== pages) throw new Error(`${name} stored ${succeeded} of ${pages} pages on ${kind}.`);
-      rows.push([title, kind, stack ? fetchersPeak() : crawl.peakMb]);
+      rows.push([title, kind, fetchersPeak?.() ?? crawl.peakMb]);
       await more?.(run);
     } finally {
       await stack?.stop();

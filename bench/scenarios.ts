@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import type { Summary } from '../lib/report/status/summary.ts';
 import { bodies } from './bodies.ts';
+import { light } from './light.ts';
 import { inScratch, measure, type Measurement, medians } from './measure.ts';
 import { memoryInBrowser, raceInBrowser } from './rendering.ts';
 import { type Bench, gossamer, repeated, trial } from './trial.ts';
@@ -184,5 +185,6 @@ export const SCENARIOS: Record<string, { about: string; run(bench: Bench): Promi
   },
   waiting: { about: 'status, checkpoint and restore with a million URLs waiting', run: waiting },
   bodies: { about: 'memory with large bodies, on both back ends (needs 2 GB of disk and 4 GB of memory)', run: bodies },
+  light: { about: "the light fetcher's memory on the emulated stack, with one polite host", run: light },
   startup: { about: 'the time that --help takes', run: startup },
 };

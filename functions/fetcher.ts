@@ -1,8 +1,9 @@
 /** Takes tickets from the queue and runs their hosts' turns. */
+import { setFlagsFromString } from 'node:v8';
 import type { SQSEvent } from 'aws-lambda';
 import type { AwsBackend } from '../lib/backends/aws/backend.ts';
 import { type Invocation, lambdaHandler } from '../lib/backends/aws/lambda.ts';
-import { BROWSER_VARIABLE, browserCapacityOf, capacityOf } from '../lib/backends/aws/resources.ts';
+import { BROWSER_VARIABLE, browserCapacityOf, capacityOf, LIGHT_MEMORY } from '../lib/backends/aws/resources.ts';
 import type { Ticket } from '../lib/backends/ports.ts';
 import { costOf } from '../lib/backends/prices.ts';
 import { groupBy } from '../lib/collections.ts';
@@ -13,6 +14,10 @@ import { commitLog } from './commit-log.ts';
 
 /** Less than this waits for the next invocation, so that stale tickets do not crowd the run's record with writes. */
 const LEAST_BILL = 0.00001;
+
+/** A light fetcher has time to spare and no room, so V8 collects early and does without its optimising of WebAssembly. */
+const SMALL_V8 = ['--heap-growing-percent=20', '--semi-space-growth-factor=1', '--liftoff-only'];
+if (Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) <= LIGHT_MEMORY) SMALL_V8.forEach(setFlagsFromString);
 
 async function serveRun(
   backend: AwsBackend,

@@ -30,7 +30,7 @@ const TIMEOUT = Duration.minutes(15);
 export interface GossamerProps extends JobSettings {
   /** The most fetchers of each size at once, from 2 to 1,000. Each serves many hosts. The default is 4. */
   concurrency?: number;
-  /** Each function's memory in MB, which also sets its share of a CPU. The default is 512. The light fetcher has 256. */
+  /** Each function's memory in MB, which also sets its share of a CPU. The default is 512. The light fetcher has 200. */
   memory?: number;
   /** Each fetcher's temporary storage in MB, which must hold three times the largest body. The default is 512. */
   disk?: number;

@@ -49,9 +49,15 @@ export function createFunction(scope: Construct, name: FunctionName, settings: F
   return defineFunction(scope, id, name, settings, { role, logGroup });
 }
 
+/** With these, glibc gives a large buffer's memory back as soon as it is freed, and keeps no spare for each thread. */
+const SMALL_MALLOC = { MALLOC_MMAP_THRESHOLD_: '65536', MALLOC_ARENA_MAX: '1' };
+
 /** The fetcher in a small size. It has the same role, so a grant to one holds for both, and the same log. */
-export const createLightFetcher = (scope: Construct, { role, logGroup }: Lambda, settings: FunctionSettings): Lambda =>
-  defineFunction(scope, 'LightFetcher', 'fetcher', { ...settings, memorySize: LIGHT_MEMORY }, { role, logGroup });
+export function createLightFetcher(scope: Construct, { role, logGroup }: Lambda, settings: FunctionSettings): Lambda {
+  const environment = { ...settings.environment, ...SMALL_MALLOC };
+  const light = { ...settings, environment, memorySize: LIGHT_MEMORY };
+  return defineFunction(scope, 'LightFetcher', 'fetcher', light, { role, logGroup });
+}
 
 /** The fetcher with a browser. It too has the fetcher's role and log. */
 export function createBrowserFetcher(

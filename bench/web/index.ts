@@ -13,6 +13,8 @@ export interface WebShape {
   /** The size of a generated page. */
   bytes?: number;
   products?: boolean;
+  /** /sitemap.xml lists every page of the host. */
+  sitemap?: boolean;
   /** The pages are made in the browser. */
   app?: boolean;
   gzip?: boolean;

@@ -34,10 +34,16 @@ function answerWithApp(path: string, response: http.ServerResponse): void {
   else response.writeHead(200, { 'content-type': 'text/html' }).end(SHELL);
 }
 
+function sitemapOf(origin: string): string {
+  const urls = Array.from({ length: site.pages }, (_, page) => `<url><loc>${origin}${site.pathOf(page)}</loc></url>`);
+  return `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">${urls.join('\n')}</urlset>`;
+}
+
 function answer(host: number, request: http.IncomingMessage, response: http.ServerResponse): void {
   const page = site.pageAt(request.url!);
   answeredAt[host] = performance.now();
   if (shape.app && /^\/($|item|app\.js)/.test(request.url!)) return answerWithApp(request.url!, response);
+  if (shape.sitemap && request.url === '/sitemap.xml') return void response.end(sitemapOf(origins[host]!));
   if (page === undefined) return void response.writeHead(404, { 'content-length': 0 }).end();
   const number = host * site.pages + page;
   tally[seen[number] ? 'repeated' : 'fetched']++;

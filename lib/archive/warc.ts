@@ -134,7 +134,8 @@ export async function spoolRecords(captured: CapturedResponse): Promise<CaptureR
   const fields = fieldsOf(captured);
   const header = Buffer.from(recordHeader(fields.response, responseHead.length + payload.size));
   const request = requestMember(fields.request, response);
-  if (payload.inMemory) return { response: await gzipInThread([header, responseHead, payload.bytes(), END_OF_RECORD]), request };
+  if (payload.inMemory)
+    return { response: await gzipInThread([header, responseHead, payload.bytes(), END_OF_RECORD]), request };
   const level = isCompressed(response) || !shrinks(payload) ? 0 : 1;
   return { response: await memberFile([header, responseHead, payload, END_OF_RECORD], level), request };
 }

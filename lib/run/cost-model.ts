@@ -13,7 +13,7 @@ import type { Run } from './run.ts';
 export const WAIT_BY_AGE = 4;
 /** Heartbeats stand in for so many ticks in a row, which outlasts a fetcher's session. */
 export const MOST_TICKS_PUT_OFF = 3;
-/** So do commits, and the wait for the next is this many times the session's age. */
+/** Commits cost money too, and the wait for the next is this many times the session's age. */
 export const COMMIT_BY_AGE = 2;
 
 export const USAGE_OF = {

@@ -86,8 +86,11 @@ export function startFunctions(
     const temporary = mkdtempSync(join(assembly, 'tmp-'));
     const child = fork(new URL('runtime.js', import.meta.url), {
       cwd: root,
-      // Left alone, V8 would size its heap by this machine's memory.
-      execArgv: [`--max-old-space-size=${Math.floor(MemorySize * 0.9)}`, `--max-semi-space-size=${MemorySize >> 5}`],
+      // Lambda sizes the heap so. Left alone, V8 would size it by this machine's memory.
+      execArgv: [
+        `--max-old-space-size=${Math.floor(MemorySize * 0.9)}`,
+        `--max-semi-space-size=${Math.floor(MemorySize / 20)}`,
+      ],
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       env: {
         ...Environment?.Variables,

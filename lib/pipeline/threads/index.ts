@@ -6,11 +6,12 @@ import { setFlagsFromString } from 'node:v8';
 import { type Context, createContext, Script } from 'node:vm';
 import { codeOf } from '../../errors.ts';
 import type { Document } from '../document/document.ts';
-import { CORES } from './cores.ts';
+import { CORE_SHARE, CORES } from './cores.ts';
 import type * as Pool from './pool.ts';
 import { prepareTask, type TaskName, type TaskOptions, type TaskResult } from './tasks.ts';
 
-const LONGEST_ON_MAIN_THREAD = 1000;
+/** An ordinary page takes longer on a part of a core, where there is least memory for a thread. */
+const LONGEST_ON_MAIN_THREAD = Math.round(Math.min(1000 / CORE_SHARE, 4000));
 const [BUSY_WINDOW, BUSY_SHARE] = [2000, 0.4];
 
 const callWork = new Script('work()');

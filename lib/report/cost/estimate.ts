@@ -4,7 +4,7 @@ import type { Usage } from '../../backends/ports.ts';
 import { billedGigabytes } from '../../backends/prices.ts';
 import { MOST_REMEMBERED } from '../../frontier/queue.ts';
 import { usesBrowser } from '../../job/render.ts';
-import { times, totalUsage, USAGE_OF, WAIT_BY_AGE } from '../../run/cost-model.ts';
+import { COMMIT_BY_AGE, times, totalUsage, USAGE_OF, WAIT_BY_AGE } from '../../run/cost-model.ts';
 import { LONGEST_SLEEP, delayAfter } from '../../run/politeness.ts';
 import { suitsLightFetcher } from '../../run/tickets.ts';
 import type { Job } from '../../job/schema.ts';
@@ -88,14 +88,17 @@ export function estimate(job: Job, crawl: Workload): Estimate {
   const sessionSeconds = isFitful ? (renders ? 2 : 1) + (fetchMs + renderMs) / 1000 : (seconds * fetchers) / sessions;
   const fullDrafts =
     pages * Math.max(1 / DRAFT.pages, isRecrawl && !renders ? 0 : (kilobytes * DRAFT.compression) / DRAFT.kilobytes);
-  const timedCommits = sessions * waitsIn(sessionSeconds, 1, PACE.poll, PACE.commit);
+  const timedCommits = sessions * waitsIn(sessionSeconds, COMMIT_BY_AGE, PACE.poll, PACE.commit);
   const turnCommits = Math.min(turns - hosts, (sessions * sessionSeconds * 1000) / PACE.poll);
   const commits = 2 + Math.max(fullDrafts + timedCommits / 2, timedCommits, turnCommits);
   const hostCommits = Math.min(requests, (commits * atOnce) / fetchers);
-  const ticks = 2 + waitsIn(seconds, WAIT_BY_AGE, PACE.lease, PACE.tick) + (isFitful ? 2 : 1) * (sessions - fetchers);
-  // A recrawl reads each URL's item to claim it. A short first crawl still has the items that it wrote.
+  // A lone fetcher's heartbeats stand in for the timed ticks, unless there are sinks to serve.
+  const timedTicks =
+    fetchers === 1 && job.sinks.length === 0 ? 0 : waitsIn(seconds, WAIT_BY_AGE, PACE.lease, PACE.tick);
+  const ticks = 2 + timedTicks + (isFitful ? 2 : 1) * (sessions - fetchers);
+  // A short first crawl still has the items that it wrote. A recrawl reads them, a short one by the page of a query.
   const isShort = sessions === fetchers && pages <= fetchers * MOST_REMEMBERED;
-  const extraReads = isRecrawl ? 0.4 : isShort ? -1 : 0;
+  const extraReads = isShort ? (isRecrawl ? -0.9 : -1) : isRecrawl ? 0.4 : 0;
 
   const usage = totalUsage(
     times(pages, USAGE_OF.page),
@@ -108,7 +111,7 @@ export function estimate(job: Job, crawl: Workload): Estimate {
     times(sessions, USAGE_OF.session),
     times(sessions * sessionSeconds, {
       gbSeconds: billedGigabytes(memory, renders ? 'x86_64' : 'arm64'),
-      readUnits: 1000 / PACE.poll,
+      readUnits: 500 / PACE.poll,
       writeUnits: 2000 / PACE.lease,
     }),
     times(ticks, USAGE_OF.tick),
