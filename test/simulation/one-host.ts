@@ -14,10 +14,10 @@ import { responseOf } from './web.ts';
 export const [SECOND, MINUTE] = [1000, 60_000];
 const PACE = { lease: 45_000, poll: 2000, commit: MINUTE, tick: 5 * MINUTE };
 export const PAGES = 60;
-const INDEX = Array.from({ length: PAGES - 1 }, (_, number) => `<a href="/${number + 1}">a</a>`).join('');
 
 /** One host on the virtual clock. `site.fault(path)` gives what it answers in place of a page. */
-export function createWorld(settings) {
+export function createWorld(settings, pages = PAGES) {
+  const index = Array.from({ length: pages - 1 }, (_, number) => `<a href="/${number + 1}">a</a>`).join('');
   const [dice, time] = [seeded(1), createTime()];
   const site = { requests: [], fault: () => undefined };
   let run;
@@ -26,7 +26,7 @@ export function createWorld(settings) {
     const path = new URL(url).pathname;
     const fault = site.fault(path);
     site.requests.push({ path, at: time.now(), isFault: fault !== undefined });
-    return fault ?? (path === '/robots.txt' ? responseOf(404) : responseOf(200, path === '/' ? INDEX : 'text'));
+    return fault ?? (path === '/robots.txt' ? responseOf(404) : responseOf(200, path === '/' ? index : 'text'));
   };
   const cloud = createCloud({
     time,

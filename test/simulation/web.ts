@@ -22,10 +22,13 @@ export function responseOf(status, text = '', headers = {}) {
   };
 }
 
+/** A few hosts are large enough for their URLs' items to be read by a query. */
+const enlarged = (size) => (size > 75 ? 4 * size : size);
+
 export function generateWeb(dice) {
   const hosts = Array.from({ length: dice.between(1, 4) }, (_, number) => ({
     name: `h${number}.site${number % 2}.example`,
-    size: dice.chance(0.03) ? dice.between(40, 80) : dice.between(1, 8),
+    size: dice.chance(0.03) ? enlarged(dice.between(40, 80)) : dice.between(1, 8),
     crawlDelay: dice.chance(0.2) ? dice.pick([0.5, 2, 14]) : undefined,
     isDead: number > 0 && dice.chance(0.08),
   }));
