@@ -17,8 +17,9 @@ export interface HostQueue {
   peek(): Promise<QueuedUrl | undefined>;
   /** Call it as the URL's outcome is drafted, so that no commit drops a URL from its queue chunk without its outcome. */
   pop(url: QueuedUrl): void;
-  offer(entry: Entry): void;
-  /** Keeps an item that this session has written or read since it claimed the host, if it has fewer than `most`. That saves reading it. */
+  /** Keeps up to `most` finds. Further ones reach the turn by way of their queue chunks. */
+  offer(entry: Entry, most?: number): void;
+  /** Keeps up to `most` items that the session has written or read since it claimed the host, to save reading them. */
   remember(item: Item<UrlState>, most: number): void;
   /** There may be new queue chunks. */
   refresh(): void;
@@ -31,7 +32,6 @@ export const MOST_REMEMBERED = 10_000;
 
 const URLS_A_READ = 64;
 const CHUNKS_A_QUERY = 16;
-/** Further finds reach the turn by way of their queue chunks. */
 const MOST_FOUND = 500;
 
 const precedenceOf = (entry: Entry): number => entry.precedence ?? DEFAULT_PRECEDENCE;
@@ -114,9 +114,9 @@ export function openQueue(
     remember(item, most) {
       if (remembered.size < most && !popped.has(item.value.id)) remembered.set(item.value.id, item);
     },
-    offer(entry) {
+    offer(entry, most = MOST_FOUND) {
       found.splice(found.findLastIndex((find) => precedenceOf(find.entry) <= precedenceOf(entry)) + 1, 0, { entry });
-      if (found.length > MOST_FOUND) found.pop();
+      if (found.length > Math.min(most, MOST_FOUND)) found.pop();
     },
     refresh: () => void (mayHaveChunks = true),
     close() {

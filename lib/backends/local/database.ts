@@ -11,7 +11,7 @@ const FORMAT = 1;
 const SETTINGS = `
   PRAGMA busy_timeout = 60000;
   PRAGMA synchronous = NORMAL;
-  PRAGMA cache_size = -16000;
+  PRAGMA cache_size = -8000;
   PRAGMA wal_autocheckpoint = 8000;
   PRAGMA journal_size_limit = 67108864;`;
 

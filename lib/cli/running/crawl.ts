@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Backend } from '../../backends/ports.ts';
 import { runJob } from '../../controller/lifecycle/crawl.ts';
 import { importNews } from '../../controller/inbox/inbox.ts';
@@ -12,19 +11,12 @@ import { problemReporter } from '../seeds/problems.ts';
 import { closingLines } from './closing.ts';
 import { type CrawlFlags, jobOf } from './definition.ts';
 import { watchProgress } from './progress.ts';
-
-/** Left alone, V8 spends a second core on compiling and collecting, and lets the heap grow to four times what lives. */
-const THRIFTY_V8 = [
-  '--liftoff-only',
-  '--max-inlined-bytecode-size-cumulative=150',
-  '--no-parallel-scavenge',
-  '--heap-growing-percent=80',
-];
+import { tuneV8 } from './v8.ts';
 
 export async function run(flags: CrawlFlags, sources: string[]): Promise<void> {
   if (flags.detach && !flags.stack)
     throw new GossamerError('USAGE', '--detach needs --stack: on a laptop this process is the crawler.');
-  for (const flag of THRIFTY_V8) setFlagsFromString(flag);
+  const onCommit = tuneV8();
   const definition = await jobOf(flags, sources);
   const { job } = definition;
   const signal = onInterrupt('Pausing');
@@ -36,6 +28,7 @@ export async function run(flags: CrawlFlags, sources: string[]): Promise<void> {
       fresh: flags.newRun,
       detach: flags.detach,
       onOutcome: progress.onOutcome,
+      onCommit,
       onProblem: problemReporter(),
       onImport: (done) => say(importNews(done)),
       onFault: (error) => say(`Cannot take the inbox: ${messageOf(error)}`),

@@ -33,8 +33,8 @@ export interface TurnControl {
 }
 
 const PAGES_A_TURN = 100;
-/** A turn remembers every URL that it has fetched. */
-const LONGEST_TURN = 5000;
+/** A turn remembers every URL that it has fetched, so it is bounded, and so are a session's turns together. */
+const [LONGEST_TURN, LONGEST_TURNS] = [5000, 50_000];
 /** After this many crashes a turn commits its first URL alone, so that only a URL that kills is blamed. */
 const CRASHES_BEFORE_CARE = 3;
 
@@ -47,7 +47,8 @@ async function fetchUrls(turn: Turn, control: TurnControl): Promise<TurnEnd> {
     if (!url) return 'exhausted';
     if (facts.pages >= (rules.pagesPerHost ?? Infinity)) return 'retired';
     if (signals.leave.aborted || visited >= most || control.isOverLimit()) return 'more';
-    if (visited >= (rules.pagesPerTurn ?? PAGES_A_TURN) && control.isCrowded()) return 'more';
+    const mustEnd = control.isCrowded() || visited * fetcher.queues.size >= LONGEST_TURNS;
+    if (visited >= (rules.pagesPerTurn ?? PAGES_A_TURN) && mustEnd) return 'more';
     if (!url.state.seed) fetcher.added.add(hostKey(new URL(rootOf(url.state))));
     if (!(await control.spend(() => visit(turn, url)))) return 'more';
   }
