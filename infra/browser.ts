@@ -9,7 +9,7 @@ import { buildSync } from 'esbuild';
 import { BROWSER_MEMORY } from '../lib/backends/aws/resources.ts';
 import { LAYER_PACKAGE } from '../lib/browser/chrome/lambda.ts';
 import { GossamerError } from '../lib/errors.ts';
-import { usesBrowser } from '../lib/job/render.ts';
+import { usesBrowser } from '../lib/job/needs.ts';
 import type { Job } from '../lib/job/schema.ts';
 import { makeReadable } from './bundle.ts';
 

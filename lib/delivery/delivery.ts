@@ -1,6 +1,7 @@
 /** Sends each sink what is queued for it. Sinks are served side by side, and none waits for another. */
 import { messageOf } from '../errors.ts';
-import { getsPages, type SinkConfig } from '../job/sink-schema.ts';
+import { getsPages } from '../job/needs.ts';
+import type { SinkConfig } from '../job/sink-schema.ts';
 import { updateRun } from '../run/run.ts';
 import { warn } from '../run/warnings.ts';
 import { modulesOf } from '../seeds/modules.ts';

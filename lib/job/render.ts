@@ -66,7 +66,3 @@ export type RenderSettings = Omit<z.output<typeof inFull>, 'steps'> & { steps: S
 
 export const renderSettingsOf = ({ render }: { render?: RenderSettings }): RenderSettings =>
   render ?? renderSchema.parse('never');
-
-/** Whether a job may need a browser. */
-export const usesBrowser = ({ render }: { render?: RenderSettings }): boolean =>
-  render !== undefined && render.when !== 'never';

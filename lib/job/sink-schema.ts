@@ -61,10 +61,6 @@ export function signingOf({
   return found ? { region: found, service: service === 'aoss' ? 'aoss' : 'es' } : undefined;
 }
 
-/** An index is sent the records of a job that makes some, and otherwise its pages. */
-export const getsPages = ({ type, when }: SinkConfig, job: { extract: unknown[] }): boolean =>
-  type === 'opensearch' && !when && job.extract.length === 0;
-
 export const sinkSchema = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('webhook'),

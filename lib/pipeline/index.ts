@@ -1,7 +1,7 @@
 /** The valves that every response passes: page filters, links, extractors, the user's own, record filters, changes. */
 import { messageOf } from '../errors.ts';
 import type { Head } from '../fetch/exchange.ts';
-import { usesBrowser } from '../job/render.ts';
+import { usesBrowser } from '../job/needs.ts';
 import type { Job } from '../job/schema.ts';
 import { describeDropped } from './changes/identity.ts';
 import { asksToLogIn } from './error-pages/login-pages.ts';

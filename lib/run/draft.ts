@@ -7,7 +7,7 @@ import { padded } from '../backends/layout.ts';
 import type { Item, RunRef } from '../backends/ports.ts';
 import { sum } from '../collections.ts';
 import type { Job } from '../job/schema.ts';
-import { getsPages } from '../job/sink-schema.ts';
+import { getsPages } from '../job/needs.ts';
 import { rulesFor } from './politeness.ts';
 import type { HostReport, ItemCache, Plan } from './roll-forward.ts';
 import type { QueueChunk } from '../frontier/queue-chunks.ts';

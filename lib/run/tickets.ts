@@ -1,5 +1,5 @@
 import type { Backend, Item, Pace, Ticket } from '../backends/ports.ts';
-import { usesBrowser } from '../job/render.ts';
+import { usesBrowser } from '../job/needs.ts';
 import type { Job } from '../job/schema.ts';
 import type { Host } from '../frontier/hosts.ts';
 import { slotsFor, type Run } from './run.ts';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { getDomain } from 'tldts';
-import { usesBrowser } from '../job/render.ts';
+import { usesBrowser } from '../job/needs.ts';
 import type { Job } from '../job/schema.ts';
 import { createRecent } from '../recent.ts';
 import { createCanonicalForm, withoutRootDot } from './canonical.ts';

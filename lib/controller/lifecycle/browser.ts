@@ -1,7 +1,7 @@
 import type { Backend } from '../../backends/ports.ts';
 import { findBrowser } from '../../browser/chrome/executable.ts';
 import { GossamerError } from '../../errors.ts';
-import { usesBrowser } from '../../job/render.ts';
+import { usesBrowser } from '../../job/needs.ts';
 import type { Job } from '../../job/schema.ts';
 
 /** Refuses a job that renders where there is no browser, before anything is fetched. */

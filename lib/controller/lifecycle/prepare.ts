@@ -5,7 +5,7 @@ import { padded } from '../../backends/layout.ts';
 import type { Backend, RunRef } from '../../backends/ports.ts';
 import { batches } from '../../collections.ts';
 import { type Admission, createAdmission } from '../../frontier/admission.ts';
-import { usesBrowser } from '../../job/render.ts';
+import { usesBrowser } from '../../job/needs.ts';
 import { addCandidate, type Draft } from '../../run/draft.ts';
 import { reviveHosts } from '../../frontier/hosts.ts';
 import { findRun, readRun, type Run, updateRun } from '../../run/run.ts';

@@ -4,7 +4,7 @@ import type { ExtractorConfig } from '../../job/record-schema.ts';
 import { kindOf } from '../document/kind.ts';
 import { anyOf } from '../matching.ts';
 import { moduleThread } from '../plugins/module-thread.ts';
-import { modulePage, readFound } from '../plugins/module-values.ts';
+import { modulePage } from '../plugins/module-page.ts';
 import type { ModuleLoader } from '../plugins/modules.ts';
 import type { Document } from '../document/document.ts';
 import type { ValveError } from '../valve-types.ts';
@@ -60,6 +60,7 @@ export async function openExtractors(configs: readonly ExtractorConfig[], module
     async extract(page, had) {
       const found = await readBuiltIn(page);
       for (const { config, thread } of threads.filter(({ applies }) => applies(page.url))) {
+        const { readFound } = await import('../plugins/module-results.ts');
         try {
           const answer = await thread.call('extract', modulePage(page));
           found.records.push(...bounded(readFound(answer, config.name ?? config.type)));

@@ -3,7 +3,7 @@ import type { ModuleConfig } from '../../job/record-schema.ts';
 import type { RunName } from './define.ts';
 import { anyOf } from '../matching.ts';
 import { moduleThread } from './module-thread.ts';
-import { modulePage, readVerdict } from './module-values.ts';
+import { modulePage } from './module-page.ts';
 import type { ModuleLoader } from './modules.ts';
 import type { Document } from '../document/document.ts';
 import type { Link, ValveError } from '../valve-types.ts';
@@ -36,6 +36,7 @@ export function openUserValves(configs: readonly ModuleConfig[], modules: Module
     async pass(page, links, records) {
       const passed: ValveResult = { links, records, rewritten: false, errors: [], notes: [] };
       for (const { valve, thread } of valves.filter(({ applies }) => applies(page.url))) {
+        const { readVerdict } = await import('./module-results.ts');
         try {
           const answer = await thread.call('pass', {
             ...modulePage(page),

@@ -3,7 +3,7 @@ import * as stack from '../../backends/aws/resources.ts';
 import type { Usage } from '../../backends/ports.ts';
 import { billedGigabytes } from '../../backends/prices.ts';
 import { MOST_REMEMBERED } from '../../frontier/queue.ts';
-import { usesBrowser } from '../../job/render.ts';
+import { usesBrowser } from '../../job/needs.ts';
 import { COMMIT_BY_AGE, times, totalUsage, USAGE_OF, WAIT_BY_AGE } from '../../run/cost-model.ts';
 import { LONGEST_SLEEP, delayAfter } from '../../run/politeness.ts';
 import { suitsLightFetcher } from '../../run/tickets.ts';

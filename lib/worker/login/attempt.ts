@@ -4,7 +4,7 @@ import { read, updateAll } from '../../backends/table.ts';
 import { type CookieStore, type Send, withCookies } from '../../browser/parts/cookie-store.ts';
 import { createJar, type Jar, type SavedCookies, withPinned } from '../../fetch/cookies.ts';
 import type { LoginSettings } from '../../job/login.ts';
-import { usesBrowser } from '../../job/render.ts';
+import { usesBrowser } from '../../job/needs.ts';
 import { type Landing, logIn, LoginUnreachable } from '../../login/log-in.ts';
 import { delayAfter, LONGEST_SLEEP } from '../../run/politeness.ts';
 import { siteOfUrl } from '../../scope/url.ts';

@@ -6,7 +6,7 @@ import { createRecall, type Recall } from '../../archive/recall.ts';
 import type { Backend } from '../../backends/ports.ts';
 import type { ClientOptions } from '../../fetch/client.ts';
 import type { Client } from '../../fetch/exchange.ts';
-import { usesBrowser } from '../../job/render.ts';
+import { usesBrowser } from '../../job/needs.ts';
 import type { Job } from '../../job/schema.ts';
 import { createPipeline, type Pipeline } from '../../pipeline/index.ts';
 import { hostKey } from '../../scope/url.ts';

@@ -1,7 +1,6 @@
 /** Whether a rendering shows the whole page. One that may not must prove no change. */
 import type { Outcome } from '../../archive/outcome.ts';
 import type { Rendering } from '../../browser/renderer.ts';
-import { renderSettingsOf } from '../../job/render.ts';
 import type { Job } from '../../job/schema.ts';
 import type { Document } from '../../pipeline/document/document.ts';
 import { saysLittle } from '../../pipeline/document/shell.ts';
@@ -30,7 +29,7 @@ const showsRefusal = (page: Document, missing: Rendering['missing']): boolean =>
   missing.some(({ url, status }) => status === 403 && siteOfUrl(url) === siteOfUrl(page.url)) && saysLittle(page);
 
 export const hasUnpressedButton = (job: Job, page: Document): boolean =>
-  renderSettingsOf(job).click.length === 0 && LOAD_MORE.test(page.text);
+  !job.render?.click.length && LOAD_MORE.test(page.text);
 
 /** What the page lacked in the last run too is taken for how the page is. */
 export function isIncomplete(

@@ -1,0 +1,11 @@
+/** What a job needs of the engine. These stand apart from the schemas, so that a fetcher starts without loading those. */
+import type { RenderSettings } from './render.ts';
+import type { SinkConfig } from './sink-schema.ts';
+
+/** Whether a job may need a browser. */
+export const usesBrowser = ({ render }: { render?: RenderSettings }): boolean =>
+  render !== undefined && render.when !== 'never';
+
+/** An index is sent the records of a job that makes some, and otherwise its pages. */
+export const getsPages = ({ type, when }: SinkConfig, job: { extract: unknown[] }): boolean =>
+  type === 'opensearch' && !when && job.extract.length === 0;
