@@ -10,6 +10,7 @@ import { type Summary, summaryOf } from '../../report/status/summary.ts';
 import { figure, hostName } from '../../wording.ts';
 import { type Flags, suggestion } from '../command.ts';
 import { counted, say, showLive } from '../output.ts';
+import { followRate, type Rate } from './rate.ts';
 
 export interface ProgressDisplay {
   start(run: Run): void;
@@ -23,8 +24,14 @@ const EVERY = process.stderr.isTTY ? 500 : 1000;
 const PLAIN_EVERY = 10_000;
 const HOSTS_EVERY = 5000;
 const MOST_NOTICES = 10;
+const LAG_WORTH_SAYING = 5000;
 
-function progressLine({ state, counts }: Summary, done: number, rate: number, busiest: string[]): string {
+function progressLine(
+  { state, counts }: Summary,
+  done: number,
+  { perSecond: rate, ageMs }: Rate,
+  busiest: string[],
+): string {
   const left = Math.max(0, counts.discovered - counts.future - done);
   const isMoving = state === 'RUNNING' && rate > 0;
   return [
@@ -33,7 +40,8 @@ function progressLine({ state, counts }: Summary, done: number, rate: number, bu
     counts.failed > 0 ? `${counts.failed} failed` : '',
     formatSize(counts.bytes),
     isMoving ? `${rate.toFixed(rate < 10 ? 1 : 0)}/s` : '',
-    isMoving && left > 0 ? `${formatDuration(Math.max(1000, (1000 * left) / rate))} left` : '',
+    isMoving && left > 0 ? `${formatDuration(Math.max(1000, (1000 * left) / rate - ageMs))} left` : '',
+    isMoving && ageMs >= LAG_WORTH_SAYING ? `counted ${formatDuration(ageMs)} ago` : '',
     isMoving ? busiest.join(' ') : '',
   ]
     .filter(Boolean)
@@ -44,7 +52,7 @@ export function watchProgress(backend: Backend, flags: Flags): ProgressDisplay {
   const { clock, pace } = backend;
   const over = new AbortController();
   const notices = new Set<string>();
-  const samples: { at: number; done: number }[] = [];
+  const rateAt = followRate(2 * pace.commit);
   const heard = { settled: 0, succeeded: 0 };
   let watching: Promise<void> | undefined;
 
@@ -65,13 +73,6 @@ export function watchProgress(backend: Backend, flags: Flags): ProgressDisplay {
       ...hosts.slice(0, 2).map(({ sort }) => hostName(sort)),
       ...(hosts.length > 2 ? [`+${hosts.length - 2}`] : []),
     ];
-  }
-
-  /** Over long enough to span a few commits. */
-  function rateAt(at: number, done: number): number {
-    samples.push({ at, done });
-    while (at - samples[0]!.at > 2 * pace.commit) samples.shift();
-    return at === samples[0]!.at ? 0 : (1000 * (done - samples[0]!.done)) / (at - samples[0]!.at);
   }
 
   async function watch(started: Run): Promise<void> {
@@ -95,12 +96,9 @@ export function watchProgress(backend: Backend, flags: Flags): ProgressDisplay {
       }
       wasPaused = run.state === 'PAUSED';
       const done = Math.max(settledOf(summary), base + heard.settled);
-      const line = progressLine(
-        summary,
-        done,
-        rateAt(now, Math.max(summary.counts.succeeded, fetched + heard.succeeded)),
-        busiest,
-      );
+      const rate = rateAt(now, Math.max(summary.counts.succeeded, fetched + heard.succeeded));
+      // Only a stack's count lags behind its crawl.
+      const line = progressLine(summary, done, flags.stack ? rate : { ...rate, ageMs: 0 }, busiest);
       if (process.stderr.isTTY) showLive(line);
       else if (now - printedAt >= PLAIN_EVERY && !wasPaused) {
         printedAt = now;
