@@ -15,7 +15,7 @@ import { commitLog } from './commit-log.ts';
 /** Less than this waits for the next invocation, so that stale tickets do not crowd the run's record with writes. */
 const LEAST_BILL = 0.00001;
 
-/** A light fetcher has time to spare and no room, so V8 collects early and does without its optimising of WebAssembly. */
+/** A light fetcher has time to spare and no room, so V8 collects early and optimises no WebAssembly. */
 const SMALL_V8 = ['--heap-growing-percent=20', '--semi-space-growth-factor=1', '--liftoff-only'];
 if (Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) <= LIGHT_MEMORY) SMALL_V8.forEach(setFlagsFromString);
 

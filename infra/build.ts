@@ -20,7 +20,7 @@ export const BUNDLING = {
   banner: {
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
   },
-  // undici's cookie helpers, which are never called, touch this as they load. That would load Node's own copy of undici too.
+  // undici's cookie helpers, which go unused, read this as they load. Node would then load its own undici too.
   define: { 'globalThis.Headers': 'undefined' },
   metafile: true,
   logLevel: 'error',

@@ -1,4 +1,4 @@
-/** What a job needs of the engine. These stand apart from the schemas, so that a fetcher starts without loading those. */
+/** What a job needs of the engine. It stands apart from the schemas, which a fetcher need not load. */
 import type { RenderSettings } from './render.ts';
 import type { SinkConfig } from './sink-schema.ts';
 

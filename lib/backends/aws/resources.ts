@@ -79,7 +79,7 @@ export const BROWSER_VARIABLE = 'GOSSAMER_BROWSER_FETCHER';
 /** So many hosts, at a page a second each, keep a browser's CPU busy. More are better left to another fetcher. */
 export const browserCapacityOf = (megabytes: number): number => Math.floor(megabytes / 64);
 
-/** The most hosts that a fetcher takes at once, from the light one's 12. Each needs a socket, and Lambda allows 1,024 file descriptors. */
+/** The most hosts that a fetcher takes at once. Each needs a socket, and Lambda allows 1,024 file descriptors. */
 export const capacityOf = (megabytes: number): number => Math.min(256, Math.max(12, Math.floor((megabytes - 192) / 5)));
 
 /** The state in which an execution ends because a later one has the run. */

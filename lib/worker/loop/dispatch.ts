@@ -9,7 +9,10 @@ import { createRunMonitor } from './run-monitor.ts';
 /** How long a request in flight may go on once its turn has been told to end. */
 const GRACE = 15_000;
 
-/** `ticketed` are the hosts to try first, which keeps fetchers from reaching for the same ones. It rejects on a fault, once every request is over. */
+/**
+ * `ticketed` are the hosts to try first, which keeps fetchers from reaching for the same ones. It rejects on a fault,
+ * once every request is over.
+ */
 export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<void> {
   const { backend, session, committer, context } = fetcher;
   const { clock } = backend;
