@@ -15,6 +15,7 @@ export interface Watched extends Queues, Record<'trigger' | 'fetcher' | 'lightFe
   workflow: IStateMachine;
 }
 
+/** A fetcher reports at least once a minute, so this shows no gaps in its figures. */
 export const PERIOD = Duration.minutes(5);
 /** The controller may report as seldom as this, so a shorter period would show gaps in its figures. */
 export const TICK_PERIOD = Duration.minutes(15);

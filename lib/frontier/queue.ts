@@ -17,8 +17,8 @@ export interface HostQueue {
   peek(): Promise<QueuedUrl | undefined>;
   /** Call it as the URL's outcome is drafted, so that no commit drops a URL from its queue chunk without its outcome. */
   pop(url: QueuedUrl): void;
-  /** Keeps up to `most` finds. Further ones reach the turn by way of their queue chunks. */
-  offer(entry: Entry, most?: number): void;
+  /** Keeps its share of the finds, given the session's number of turns. Others reach it by way of their queue chunks. */
+  offer(entry: Entry, turns: number): void;
   /** Keeps up to `most` items that the session has written or read since it claimed the host, to save reading them. */
   remember(item: Item<UrlState>, most: number): void;
   /** There may be new queue chunks. */
@@ -32,7 +32,9 @@ export const MOST_REMEMBERED = 10_000;
 
 const URLS_A_READ = 64;
 const CHUNKS_A_QUERY = 16;
-const MOST_FOUND = 500;
+
+/** A session's turns share 8,000 finds, and each keeps from 32 to 500. */
+const mostFound = (turns: number): number => Math.min(500, Math.max(32, 8000 / turns));
 
 const precedenceOf = (entry: Entry): number => entry.precedence ?? DEFAULT_PRECEDENCE;
 
@@ -114,9 +116,9 @@ export function openQueue(
     remember(item, most) {
       if (remembered.size < most && !popped.has(item.value.id)) remembered.set(item.value.id, item);
     },
-    offer(entry, most = MOST_FOUND) {
+    offer(entry, turns) {
       found.splice(found.findLastIndex((find) => precedenceOf(find.entry) <= precedenceOf(entry)) + 1, 0, { entry });
-      if (found.length > Math.min(most, MOST_FOUND)) found.pop();
+      if (found.length > mostFound(turns)) found.pop();
     },
     refresh: () => void (mayHaveChunks = true),
     close() {

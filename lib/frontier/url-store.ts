@@ -36,7 +36,7 @@ export interface UrlStore {
 
 export const URL_SHARDS = partitions.urls('').length;
 
-/** A sitemap brings 50,000, whose keys, items and writes together would fill a small fetcher. */
+/** A page's links can number 50,000, whose keys, items and writes together would fill a small fetcher. */
 const CLAIMS_AT_ONCE = 2500;
 
 /** Reading more would hold up a start, and keeping them would fill a small function. */

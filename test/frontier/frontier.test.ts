@@ -60,7 +60,7 @@ describe.each(KINDS)('the frontier on %s', (kind) => {
     async function take(ref, most, offers = []) {
       const rewritten = new Map();
       const queue = openQueue(end.backend, ref, HOST, (chunk) => rewritten.set(chunk.name, chunk), createSeen(1));
-      offers.forEach(queue.offer);
+      for (const entry of offers) queue.offer(entry, 1);
       const ids = [];
       for (let url; ids.length < most && (url = await queue.peek()); queue.pop(url)) ids.push(url.state.id);
       queue.close();

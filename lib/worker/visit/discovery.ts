@@ -11,8 +11,6 @@ import type { Candidate } from '../../frontier/url-state.ts';
 /** A sitemap, its index, and that one's index. */
 const DEEPEST_SITEMAP = /[IX]II$/;
 const MOST_CHECKED_REDIRECTS = 10;
-/** The finds that a session's turns keep between them, and that each may keep however many there are. */
-const [MOST_FINDS, FEWEST_FINDS] = [8000, 32];
 const LINKS_AT_ONCE = 2500;
 
 export function schedule(fetcher: Fetcher, candidate: Candidate): void {
@@ -20,7 +18,7 @@ export function schedule(fetcher: Fetcher, candidate: Candidate): void {
   const queue = fetcher.queues.get(candidate.host);
   fetcher.seen.add(candidate.id);
   addCandidate(draft, candidate);
-  if (!candidate.again) queue?.offer(candidate, Math.max(FEWEST_FINDS, MOST_FINDS / fetcher.queues.size));
+  if (!candidate.again) queue?.offer(candidate, fetcher.queues.size);
   if (queue || draft.wakes) return;
   draft.wakes = true;
   fetcher.committer.sleeper.interrupt();
