@@ -19,7 +19,7 @@ function orNothing<T>(read: () => T): T | undefined {
   }
 }
 
-const readProcess = (pid: string, file: string): string =>
+export const readProcess = (pid: string, file: string): string =>
   orNothing(() => readFileSync(`/proc/${pid}/${file}`, 'utf8')) ?? '';
 
 function descendantsOf(pid: string): string[] {

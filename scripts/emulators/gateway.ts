@@ -16,8 +16,8 @@ export type Request = Pick<IncomingMessage, 'method' | 'url' | 'headers'> & { bo
 
 export type Emulator = (request: Request) => Promise<Answer>;
 
-/** `forward` passes the request, unchanged, to an emulator. */
-export type Route = (call: Call, forward: (emulator: Emulator) => Promise<Answer>) => Promise<Answer>;
+/** `request` is the call as it came, to be passed on to an emulator. */
+export type Route = (call: Call, request: Request) => Promise<Answer>;
 
 export const escapeXml = (text: string): string => text.replace(/[<>&]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
@@ -119,7 +119,7 @@ export function createGateway(route: Route): Server {
   async function answer(incoming: IncomingMessage): Promise<Answer> {
     const { expect, 'transfer-encoding': _, ...headers } = incoming.headers;
     const request = { method: incoming.method, url: incoming.url, headers, body: await bodyOf(incoming) };
-    return route(callOf(request), (emulator) => emulator(request));
+    return route(callOf(request), request);
   }
 
   return createServer((request, response) => {

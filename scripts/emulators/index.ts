@@ -111,7 +111,7 @@ async function deploy(
 
   const storage = await startStorage();
   onStop(storage.stop);
-  const gateway = createGateway((call, forward) => route(call, forward));
+  const gateway = createGateway((call, request) => route(call, request));
   const endpoint = `http://127.0.0.1:${await listenOnLoopback(gateway, options.port)}`;
   onStop(() => closeServer(gateway));
   const deployment = deploymentOf(template, name, storage.queueOrigin);
@@ -136,7 +136,7 @@ async function deploy(
   onStop(() => machines.executions.forEach((execution) => execution.abort()));
   const triggers = connectTriggers(deployment, functions, demand);
 
-  const serve: Route = async (call, forward) => {
+  const serve: Route = async (call, request) => {
     const { service, operation, input } = call;
     if (service === 'states') return machines.answer(call);
     if (operation === 'GetSecretValue' || operation === 'GetParameter') return answerSecret(call);
@@ -147,7 +147,7 @@ async function deploy(
     }
     const emulator = storage.emulators[service];
     if (!emulator) return errorAnswer(service, 'UnknownOperationException', `${service} ${operation} is not emulated.`);
-    const answer = await forward(emulator);
+    const answer = await emulator(request);
     if (call.caller !== OPERATOR) charge(billFor(call, answer));
     if (answer.status === 200 && ['PutObject', 'CompleteMultipartUpload'].includes(operation)) {
       triggers.objectCreated(input.Bucket, input.Key);
@@ -155,7 +155,7 @@ async function deploy(
     return answer;
   };
 
-  const route: Route = async (call, forward) => {
+  const route: Route = async (call, request) => {
     const job = /^POST \/schedules\/(.+)/.exec(call.operation)?.[1];
     if (job) {
       return triggers.fireSchedule(job).then(
@@ -168,7 +168,7 @@ async function deploy(
       .find(Boolean);
     if (denied) return errorAnswer(call.service, 'AccessDenied', denied, 403);
     if (!options.onLog) stack.requests.push(call);
-    return stack.intercept ? stack.intercept(call, () => serve(call, forward)) : serve(call, forward);
+    return stack.intercept ? stack.intercept(call, () => serve(call, request)) : serve(call, request);
   };
 
   const stack: EmulatedStack = {
