@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { load } from 'cheerio/slim';
-import { extractProducts, type Product } from '../lib/pipeline/extractors/product/index.ts';
+import { extractProducts, type Product } from '../lib/products/index.ts';
 
 type Field = 'price' | 'sku' | 'availability';
 type Labels = { url: string } & Partial<Record<Field, string[]>>;

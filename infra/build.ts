@@ -26,7 +26,7 @@ export const BUNDLING = {
   logLevel: 'error',
 } as const satisfies BuildOptions;
 
-export const THREAD_PROGRAM = 'lib/pipeline/threads/thread.ts';
+export const THREAD_PROGRAM = 'lib/pipeline/thread.ts';
 
 const PROGRAMS = ['trigger', 'fetcher', 'controller', 'check-seeds'];
 

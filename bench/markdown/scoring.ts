@@ -1,8 +1,8 @@
 /** Compares Markdown with the text that it should hold. docs/markdown.md has the method. */
 import { type CheerioAPI, load } from 'cheerio/slim';
 import MarkdownIt from 'markdown-it';
-import { separatesWords } from '../../lib/pipeline/document/visible-text.ts';
-import { type ChildNode, isElement } from '../../lib/pipeline/extractors/markdown/elements.ts';
+import { separatesWords } from '../../lib/document/visible-text.ts';
+import { type ChildNode, isElement } from '../../lib/markdown/elements.ts';
 
 export type Converter = (html: string, url: string) => string | Promise<string>;
 

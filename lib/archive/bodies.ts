@@ -2,7 +2,7 @@
 import type { Blobs } from '../backends/ports.ts';
 import type { Body } from '../fetch/body/body.ts';
 import type { Head } from '../fetch/exchange.ts';
-import { Document } from '../pipeline/document/document.ts';
+import { Document } from '../document/document.ts';
 import type { Capture, Place } from './outcome.ts';
 import { readWarcBytes } from './warc-files.ts';
 import { bodyOf, type Member, type ReadOptions } from './warc-reader.ts';

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import type { Body } from '../fetch/body/body.ts';
 import type { TemporaryFile } from '../fetch/body/temporary-file.ts';
 import type { Head, Response } from '../fetch/exchange.ts';
-import { gzipInThread, isWorthAThread } from '../pipeline/threads/gzip-batches.ts';
-import { gzipFast } from '../pipeline/threads/gzip.ts';
+import { gzipInThread, isWorthAThread } from '../threads/gzip-batches.ts';
+import { gzipFast } from '../threads/gzip.ts';
 import { withoutFragment } from '../scope/url.ts';
 import { memberFile, storedMember } from './gzip-member.ts';
 

@@ -2,7 +2,7 @@
 import type { Answer, Outcome } from '../archive/outcome.ts';
 import type { EntryPoint } from '../archive/wacz.ts';
 import { MAX_READ_BYTES } from '../fetch/body/body.ts';
-import { visibleText } from '../pipeline/document/visible-text.ts';
+import { visibleText } from '../document/visible-text.ts';
 import { actionOf } from '../scope/actions.ts';
 import { type Snapshot, standingOutcomes } from './snapshot.ts';
 import { readPages } from './stored.ts';

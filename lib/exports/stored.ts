@@ -2,7 +2,7 @@
 import { LONGEST_READ, readMember } from '../archive/bodies.ts';
 import { MAX_READ_BYTES } from '../fetch/body/body.ts';
 import { createSpool } from '../fetch/body/spool.ts';
-import { Document } from '../pipeline/document/document.ts';
+import { Document } from '../document/document.ts';
 import { type Answer, type Outcome, type Place, readableOf } from '../archive/outcome.ts';
 import { bodyOf, type Member } from '../archive/warc-reader.ts';
 import { type Snapshot, standingOutcomes } from './snapshot.ts';

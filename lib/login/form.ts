@@ -3,8 +3,8 @@ import type { Cheerio, CheerioAPI } from 'cheerio/slim';
 import { GossamerError } from '../errors.ts';
 import type { Request } from '../fetch/exchange.ts';
 import type { LoginSettings } from '../job/login.ts';
-import type { Document } from '../pipeline/document/document.ts';
-import { treeOf } from '../pipeline/document/tree.ts';
+import type { Document } from '../document/document.ts';
+import { treeOf } from '../document/tree.ts';
 import { parseWebUrl } from '../scope/url.ts';
 import { someOf } from '../wording.ts';
 

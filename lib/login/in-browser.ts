@@ -1,11 +1,11 @@
 /** A login through the browser, for forms that scripts make or send. */
 import { submitForm } from '../browser/form.ts';
 import { type CookieStore, type Send, withCookies } from '../browser/parts/cookie-store.ts';
-import { renderedDocument } from '../pipeline/document/rendered-document.ts';
+import { renderedDocument } from '../document/rendered-document.ts';
 import { GossamerError } from '../errors.ts';
 import type { LoginSettings } from '../job/login.ts';
 import type { Job } from '../job/schema.ts';
-import { Document } from '../pipeline/document/document.ts';
+import { Document } from '../document/document.ts';
 import { urlMatcher } from '../scope/scope.ts';
 import { follow, judgeLanding, type Landing, LoginUnreachable } from './log-in.ts';
 

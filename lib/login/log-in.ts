@@ -4,7 +4,7 @@ import { GossamerError } from '../errors.ts';
 import type { Request, Response } from '../fetch/exchange.ts';
 import { redirectTarget } from '../fetch/headers.ts';
 import type { LoginSettings } from '../job/login.ts';
-import { Document } from '../pipeline/document/document.ts';
+import { Document } from '../document/document.ts';
 import { isLoginUrl } from '../pipeline/error-pages/login-pages.ts';
 import { isRelayForm, submissionOf } from './form.ts';
 import { showsForm, showsMember } from './signs.ts';

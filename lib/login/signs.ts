@@ -1,7 +1,7 @@
 /** What a response says about the session: that it is alive, that it is over, or nothing sure. */
 import type { LoginSettings } from '../job/login.ts';
-import type { Document } from '../pipeline/document/document.ts';
-import { treeOf } from '../pipeline/document/tree.ts';
+import type { Document } from '../document/document.ts';
+import { treeOf } from '../document/tree.ts';
 import { asksToLogIn, hasPasswordField, isLoginUrl } from '../pipeline/error-pages/login-pages.ts';
 import { findLinks } from '../pipeline/links/index.ts';
 import { actionOf } from '../scope/actions.ts';

@@ -4,7 +4,7 @@ import { regexMatcher } from '../job/pattern.ts';
 import type { FilterConfig } from '../job/record-schema.ts';
 import { formatSize } from '../job/units.ts';
 import { anyOf } from './matching.ts';
-import { parsePrice } from './extractors/product/price.ts';
+import { parsePrice } from '../products/price.ts';
 import type { Fields, Value } from './records.ts';
 
 export interface Filters {

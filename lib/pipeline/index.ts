@@ -7,13 +7,13 @@ import { describeDropped } from './changes/identity.ts';
 import { asksToLogIn } from './error-pages/login-pages.ts';
 import type { LinkOptions } from './links/references.ts';
 import type { RunName } from './plugins/define.ts';
-import type { Extraction } from './extractors/index.ts';
+import type { Extraction } from './extractors/extraction.ts';
 import { compileFilters } from './filters.ts';
 import { readLinks } from './links/index.ts';
 import { anyOf } from './matching.ts';
 import { type ModuleLoader, modulesIn } from './plugins/modules.ts';
-import type { Document } from './document/document.ts';
-import { endIdleThreads } from './threads/index.ts';
+import type { Document } from '../document/document.ts';
+import { endIdleThreads } from '../threads/index.ts';
 import type { Link, ValveError } from './valve-types.ts';
 import { rebaseRecords } from './changes/rebase.ts';
 import { compareRecords, removals } from './changes/record-changes.ts';
@@ -30,9 +30,10 @@ import { byHead, looksLikeChallenge, type ErrorPage } from './error-pages/index.
 import { openUserValves, type ValveResult } from './plugins/user-valves.ts';
 
 export type { Batch } from './plugins/define.ts';
-export { markdownOptionsOf, toMarkdown } from './extractors/markdown/index.ts';
+export { markdownOptionsOf } from './extractors/markdown-options.ts';
+export { toMarkdown } from '../markdown/index.ts';
 export type { ModuleLoader } from './plugins/modules.ts';
-export { Document } from './document/document.ts';
+export { Document } from '../document/document.ts';
 export type { Link } from './valve-types.ts';
 export { type Change, type PageState, recordRow, type RecordRow, type StoredRecord, unchanged } from './records.ts';
 

@@ -6,8 +6,8 @@ import { storedMember } from '../../lib/archive/gzip-member.ts';
 import { readRecord } from '../../lib/archive/warc-reader.ts';
 import { captureRecords, digestOf, spoolRecords, warcinfo } from '../../lib/archive/warc.ts';
 import { bodyFrom } from '../../lib/fetch/body/body.ts';
-import { CORES } from '../../lib/pipeline/threads/cores.ts';
-import { isWorthAThread } from '../../lib/pipeline/threads/gzip-batches.ts';
+import { CORES } from '../../lib/threads/cores.ts';
+import { isWorthAThread } from '../../lib/threads/gzip-batches.ts';
 
 const date = Date.UTC(2026, 0, 2, 3, 4, 5, 678);
 const url = 'https://shop.example/kettle';

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { renderedDocument } from '../../lib/pipeline/document/rendered-document.ts';
-import { Document } from '../../lib/pipeline/document/document.ts';
-import { isShellWithMenus } from '../../lib/pipeline/document/shell.ts';
+import { renderedDocument } from '../../lib/document/rendered-document.ts';
+import { Document } from '../../lib/document/document.ts';
+import { isShellWithMenus } from '../../lib/document/shell.ts';
 import { hasGained } from '../../lib/worker/render/auto/gain.ts';
 import { noSamples, noteSample, noteSkipped, wantsBrowser } from '../../lib/worker/render/auto/samples.ts';
 import { traitsOf } from '../../lib/worker/render/auto/traits.ts';

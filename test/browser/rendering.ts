@@ -3,8 +3,8 @@ import { afterAll } from 'vitest';
 import { openRenderer } from '../../lib/browser/renderer.ts';
 import { createClient } from '../../lib/fetch/client.ts';
 import { parseJob } from '../../lib/job/file.ts';
-import { Document } from '../../lib/pipeline/document/document.ts';
-import { visibleText } from '../../lib/pipeline/document/visible-text.ts';
+import { Document } from '../../lib/document/document.ts';
+import { visibleText } from '../../lib/document/visible-text.ts';
 import { findLinks } from '../../lib/pipeline/links/index.ts';
 import { text } from '../support/sites.ts';
 

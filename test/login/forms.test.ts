@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { createJar, mergeCookies, withPinned } from '../../lib/fetch/cookies.ts';
 import { parseCookieFile } from '../../lib/login/cookie-file.ts';
 import { submissionOf } from '../../lib/login/form.ts';
-import { Document } from '../../lib/pipeline/document/document.ts';
+import { Document } from '../../lib/document/document.ts';
 import { headOf } from '../pipeline/links/page.ts';
 
 const URL = 'https://a.example/in?x=1';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { jobSchema } from '../../lib/job/schema.ts';
-import { Document } from '../../lib/pipeline/document/document.ts';
+import { Document } from '../../lib/document/document.ts';
 import { createPipeline } from '../../lib/pipeline/index.ts';
 import { modulesIn } from '../../lib/pipeline/plugins/modules.ts';
 

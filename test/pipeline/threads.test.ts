@@ -3,8 +3,9 @@ import { setImmediate } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { expect, it, onTestFinished } from 'vitest';
 import { Document } from '../../lib/pipeline/index.ts';
-import { gzipInThread } from '../../lib/pipeline/threads/gzip-batches.ts';
-import { endIdleThreads, runInThread, runTask } from '../../lib/pipeline/threads/index.ts';
+import { gzipInThread } from '../../lib/threads/gzip-batches.ts';
+import { endIdleThreads, runInThread, runTask } from '../../lib/threads/index.ts';
+import { recordsTask } from '../../lib/pipeline/extractors/records-task.ts';
 import { gossamer, scratch } from '../support/cli.ts';
 import { links, startSite } from '../support/sites.ts';
 
@@ -29,10 +30,10 @@ it('gives the same records in a thread as on the main one', async () => {
   const product = { '@type': 'Product', name: 'Théière', offers: { price: '19.90', priceCurrency: 'EUR' } };
   const page = pageOf(`<h1>Théière</h1><script type="application/ld+json">${JSON.stringify(product)}</script>`);
   const options = { configs: [{ type: 'product' }] };
-  const here = await runTask('records', page, options);
+  const here = await runTask(recordsTask, page, options);
   expect(here.records).toMatchObject([{ fields: { name: 'Théière', price: 19.9 } }]);
-  expect(await runInThread('records', page, options)).toEqual(here);
-  await expect(runInThread('records', pageOf('<b>'.repeat(2000)), options)).rejects.toThrow('nests tags');
+  expect(await runInThread(recordsTask, page, options)).toEqual(here);
+  await expect(runInThread(recordsTask, pageOf('<b>'.repeat(2000)), options)).rejects.toThrow('nests tags');
 });
 
 it('gives each content its own gzip member, whichever batch it falls in', async () => {

@@ -6,7 +6,7 @@ import { GossamerError } from '../../errors.ts';
 import { chunksOf, MAX_READ_BYTES } from '../../fetch/body/body.ts';
 import { withSpool } from '../../fetch/body/spool.ts';
 import { formatSize } from '../../job/units.ts';
-import type { Document } from '../../pipeline/document/document.ts';
+import type { Document } from '../../document/document.ts';
 import { isoTime } from '../../wording.ts';
 import { type Flags, suggestion, withBackend } from '../command.ts';
 import { forTerminal } from '../destination.ts';

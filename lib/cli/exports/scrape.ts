@@ -23,7 +23,7 @@ function readRender(render: ScrapeFlags['render'], urls: string[]): [ScrapeOptio
 async function textOf({ url, title, markdown }: ScrapedPage, isAlone: boolean): Promise<string> {
   if (!isAlone) return `${markdownDocument({ url, title, markdown })}\n`;
   if (!title || /^# /m.test(markdown) || markdown.includes(title)) return `${markdown}\n`;
-  const { escapeText } = await import('../../pipeline/extractors/markdown/writing/serialize.ts');
+  const { escapeText } = await import('../../markdown/writing/serialize.ts');
   return `# ${escapeText(title)}\n\n${markdown}\n`;
 }
 

@@ -5,7 +5,7 @@ import { MAX_READ_BYTES } from '../../fetch/body/body.ts';
 import { withSpool } from '../../fetch/body/spool.ts';
 import { redirectTarget } from '../../fetch/headers.ts';
 import { formatSize } from '../../job/units.ts';
-import { Document } from '../../pipeline/document/document.ts';
+import { Document } from '../../document/document.ts';
 import type { Catalogs } from '../catalog/catalogs.ts';
 import { partAt } from '../catalog/queries.ts';
 import { markup } from '../html/markup.ts';

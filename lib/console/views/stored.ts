@@ -1,6 +1,7 @@
 /** A stored page as it was crawled, as Markdown, or as its screenshot. */
 import { type Capture, pageOf, readableOf } from '../../archive/outcome.ts';
-import { markdownOptionsOf, type PageMarkdown, toMarkdown } from '../../pipeline/extractors/markdown/index.ts';
+import { type PageMarkdown, toMarkdown } from '../../markdown/index.ts';
+import { markdownOptionsOf } from '../../pipeline/extractors/markdown-options.ts';
 import { minuteOf } from '../../wording.ts';
 import { choices, note, section, shortUrl, soft } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';

@@ -1,7 +1,7 @@
 /** What a job knows of a page as of some run. A run that failed to reach a page says nothing about it. */
 import type { Answer, Outcome, Place } from '../../archive/outcome.ts';
 import type { Recall } from '../../archive/recall.ts';
-import { Document } from '../../pipeline/document/document.ts';
+import { Document } from '../../document/document.ts';
 import { byHead, byHeading } from '../../pipeline/error-pages/index.ts';
 
 export interface StoredVersion {

@@ -9,7 +9,7 @@ import type { Response } from '../../fetch/exchange.ts';
 import { redirectTarget, retryAfter } from '../../fetch/headers.ts';
 import type { Robots } from '../../fetch/robots.ts';
 import type { Job } from '../../job/schema.ts';
-import { Document } from '../../pipeline/document/document.ts';
+import { Document } from '../../document/document.ts';
 import { refreshReference } from '../../pipeline/links/values.ts';
 import { delayAfter, rulesFor } from '../../run/politeness.ts';
 import { hostKey, parseWebUrl, withoutFragment } from '../../scope/url.ts';

@@ -1,6 +1,6 @@
 /** Single pages as Markdown, with no job and nothing stored. */
 import { dirname } from 'node:path';
-import { renderedDocument } from '../../pipeline/document/rendered-document.ts';
+import { renderedDocument } from '../../document/rendered-document.ts';
 import type { Renderer } from '../../browser/renderer.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
 import { loadJobFile, parseJob } from '../../job/file.ts';
@@ -8,8 +8,8 @@ import { renderSettingsOf } from '../../job/render.ts';
 import type { Job } from '../../job/schema.ts';
 import { parseSeed } from '../../job/seed.ts';
 import { selectorFault } from '../../job/selector.ts';
-import { hasScripts, isEmptyShell } from '../../pipeline/document/shell.ts';
-import type { MarkdownOptions } from '../../pipeline/extractors/markdown/types.ts';
+import { hasScripts, isEmptyShell } from '../../document/shell.ts';
+import type { MarkdownOptions } from '../../markdown/types.ts';
 import { createPipeline, type Document, markdownOptionsOf, toMarkdown } from '../../pipeline/index.ts';
 import { anyOf } from '../../pipeline/matching.ts';
 import { modulesIn } from '../../pipeline/plugins/modules.ts';

@@ -3,7 +3,7 @@
  * an alert is raised once, however often and however late it is delivered.
  */
 import type { Rule } from '../../job/alert-schema.ts';
-import { parsePrice } from '../extractors/product/price.ts';
+import { parsePrice } from '../../products/price.ts';
 import { anyOf } from '../matching.ts';
 import {
   type Baseline,

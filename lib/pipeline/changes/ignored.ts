@@ -1,7 +1,7 @@
 /** Takes what `changes.ignore` names out of the texts that are compared. What is stored and exported stays whole. */
 import { RE2JS } from 're2js';
-import { Document } from '../document/document.ts';
-import { collapse } from '../document/visible-text.ts';
+import { Document } from '../../document/document.ts';
+import { collapse } from '../../document/visible-text.ts';
 import type { Change, Value } from '../records.ts';
 import { steady } from './sameness.ts';
 
@@ -22,7 +22,7 @@ export function compileIgnored(entries: string[]): Ignored {
   const text = (whole: string): string =>
     collapse(patterns.reduce((rest, pattern) => pattern.matcher(rest).replaceAll(' '), collapse(whole)));
   const treeFor = async (page: Document | undefined) =>
-    selector && page?.isHtml ? (await import('../document/tree.ts')).treeOf(page) : undefined;
+    selector && page?.isHtml ? (await import('../../document/tree.ts')).treeOf(page) : undefined;
 
   /** A record does not say which element a value came from, so the ignored elements' texts are looked for in it. */
   async function maskFor(page: Document | undefined): Promise<(value: Value) => Value> {

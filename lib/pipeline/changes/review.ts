@@ -1,6 +1,6 @@
 /** The last look at a page's changes: those that the job ignores go, and the rest are judged by the sinks' rules. */
 import type { Job } from '../../job/schema.ts';
-import type { Document } from '../document/document.ts';
+import type { Document } from '../../document/document.ts';
 import type { Change, PageState } from '../records.ts';
 import { createAlertJudge } from './alerts.ts';
 import { compileIgnored } from './ignored.ts';

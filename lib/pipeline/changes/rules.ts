@@ -1,8 +1,8 @@
 /** Whether a change of a field meets a rule of a sink's `when`. */
 import { FIELD_TESTS, type Rule } from '../../job/alert-schema.ts';
 import { regexMatcher } from '../../job/pattern.ts';
-import { collapse } from '../document/visible-text.ts';
-import { parsePrice } from '../extractors/product/price.ts';
+import { collapse } from '../../document/visible-text.ts';
+import { parsePrice } from '../../products/price.ts';
 import type { Alert, Baseline, Value } from '../records.ts';
 import { fingerprint } from './identity.ts';
 

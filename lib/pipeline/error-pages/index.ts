@@ -1,6 +1,6 @@
 /** Recognises what a server sends in place of the page that was asked for. */
-import type { Document } from '../document/document.ts';
-import type { VisibleText } from '../document/visible-text.ts';
+import type { Document } from '../../document/document.ts';
+import type { VisibleText } from '../../document/visible-text.ts';
 import { byStatus, byTemplate, isBareCaptcha, isGuardPage } from './markup.ts';
 import { HEADINGS, SENTENCES } from './wording.ts';
 

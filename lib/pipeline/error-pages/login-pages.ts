@@ -1,5 +1,5 @@
 /** Recognises a site's request to log in, where a page was asked for. */
-import type { Document } from '../document/document.ts';
+import type { Document } from '../../document/document.ts';
 
 const LOGIN_WORD = '(?:log|sign)[-_]?[io]n|sign_in|anmeld(?:en|ung)|connexion|inloggen|acceder|accedi';
 const LOGIN_PATH = new RegExp(

@@ -1,5 +1,5 @@
 /** Whether a page that answered 200 is a challenge, an error or a soft 404, by what it gave. */
-import type { Document } from '../document/document.ts';
+import type { Document } from '../../document/document.ts';
 import type { Extracted, StoredRecord } from '../records.ts';
 import {
   byAnnouncement,
@@ -10,7 +10,7 @@ import {
   SMALL_BODY,
   type ErrorPage,
 } from './index.ts';
-import { visibleText } from '../document/visible-text.ts';
+import { visibleText } from '../../document/visible-text.ts';
 
 const LONG_ARTICLE = 2000;
 

@@ -3,11 +3,11 @@ import type { CheerioAPI } from 'cheerio';
 import { messageOf } from '../../errors.ts';
 import type { ExtractorConfig } from '../../job/record-schema.ts';
 import { parseWebUrl } from '../../scope/url.ts';
-import type { Document } from '../document/document.ts';
-import { withTree } from '../document/tree.ts';
+import type { Document } from '../../document/document.ts';
+import { withTree } from '../../document/tree.ts';
 import type { Extracted, Fields } from '../records.ts';
 import { bounded } from './bounded.ts';
-import type { Extraction } from './index.ts';
+import type { Extraction } from './extraction.ts';
 import { baseOf, selectRecords } from './selectors.ts';
 
 type BuiltInConfig = Exclude<ExtractorConfig, { type: 'module' }>;
@@ -24,7 +24,7 @@ const MAX_URL_CHARACTERS = 1000;
 async function treeReader(config: BuiltInConfig): Promise<TreeReader> {
   switch (config.type) {
     case 'product': {
-      const { extractProducts } = await import('./product/index.ts');
+      const { extractProducts } = await import('../../products/index.ts');
       return ($, url) =>
         extractProducts($, url).map(({ type, sources, ...product }) => {
           const fields = Object.fromEntries(Object.entries(product).filter(([, value]) => value !== undefined));
@@ -32,7 +32,7 @@ async function treeReader(config: BuiltInConfig): Promise<TreeReader> {
         });
     }
     case 'article': {
-      const { readArticle } = await import('./markdown/article.ts');
+      const { readArticle } = await import('../../markdown/article.ts');
       return ($, url) => {
         const article = readArticle($, url, config);
         return article.markdown ? [{ type: 'article', fields: { ...article } }] : [];

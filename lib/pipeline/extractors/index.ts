@@ -1,28 +1,19 @@
 /** Runs every extractor that matches a page: the built-in ones, then the user's modules. */
 import { messageOf } from '../../errors.ts';
 import type { ExtractorConfig } from '../../job/record-schema.ts';
-import { kindOf } from '../document/kind.ts';
+import { kindOf } from '../../document/kind.ts';
 import { anyOf } from '../matching.ts';
 import { moduleThread } from '../plugins/module-thread.ts';
 import { modulePage } from '../plugins/module-page.ts';
 import type { ModuleLoader } from '../plugins/modules.ts';
-import type { Document } from '../document/document.ts';
-import type { ValveError } from '../valve-types.ts';
-import type { Extracted, StoredRecord } from '../records.ts';
-import type { ErrorPage } from '../error-pages/index.ts';
-import { runTask } from '../threads/index.ts';
+import type { Document } from '../../document/document.ts';
+import type { StoredRecord } from '../records.ts';
+import { runTask } from '../../threads/index.ts';
 import { detectSoftError } from '../error-pages/soft-errors.ts';
 import { bounded } from './bounded.ts';
-import { type MarkdownOptions, toMarkdown } from './markdown/index.ts';
-
-export interface Extraction {
-  records: Extracted[];
-  errors: ValveError[];
-  /** The other page that it names with `rel=canonical`. */
-  canonical?: string;
-  /** What the page turned out to be. It has no records then. */
-  errorPage?: ErrorPage;
-}
+import type { Extraction } from './extraction.ts';
+import { recordsTask } from './records-task.ts';
+import { type MarkdownOptions, toMarkdown } from '../../markdown/index.ts';
 
 export interface Extractors {
   extract(page: Document, had: StoredRecord[]): Promise<Extraction>;
@@ -50,7 +41,7 @@ export async function openExtractors(configs: readonly ExtractorConfig[], module
     try {
       if (article && !page.isHtml && kindOf(page)) return await readFile(page, article);
       if (matching.length === 0 || !page.isHtml) return { records: [], errors: [] };
-      return await runTask('records', page, { configs: matching });
+      return await runTask(recordsTask, page, { configs: matching });
     } catch (error) {
       return { records: [], errors: [{ valve: page.isHtml ? 'html' : 'article', message: messageOf(error) }] };
     }

@@ -1,10 +1,10 @@
 import type { Cheerio, CheerioAPI } from 'cheerio';
 import type { FieldRule } from '../../job/record-schema.ts';
-import { elementWriter } from './markdown/article.ts';
-import type { Element } from './markdown/elements.ts';
-import { parsePrice } from './product/price.ts';
+import { elementWriter } from '../../markdown/article.ts';
+import type { Element } from '../../markdown/elements.ts';
+import { parsePrice } from '../../products/price.ts';
 import type { Fields, Value } from '../records.ts';
-import { collapse, separatesWords } from '../document/visible-text.ts';
+import { collapse, separatesWords } from '../../document/visible-text.ts';
 import { parseBoolean, parseDate, parseNumber } from './typed-values.ts';
 
 type Selection = ReturnType<ReturnType<CheerioAPI['root']>['find']>;

@@ -1,4 +1,4 @@
-import { parsePrice } from './product/price.ts';
+import { parsePrice } from '../../products/price.ts';
 
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const ISO_DATE = /(?<!\d)(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?/;

@@ -1,7 +1,8 @@
 /** The links of PDFs, Markdown files and plain text. */
-import type { Document } from '../document/document.ts';
-import { kindOf } from '../document/kind.ts';
-import { runTask } from '../threads/index.ts';
+import type { Document } from '../../document/document.ts';
+import { kindOf } from '../../document/kind.ts';
+import { textFileTask } from '../../markdown/tasks.ts';
+import { runTask } from '../../threads/index.ts';
 
 export interface DocumentLinks {
   title?: string;
@@ -15,8 +16,8 @@ export async function documentLinks(page: Document): Promise<DocumentLinks | und
   const kind = kindOf(page);
   if (kind === undefined || kind === 'html') return undefined;
   try {
-    if (kind !== 'pdf') return await runTask('textFile', page, kind);
-    return await (await import('../extractors/markdown/pdf/index.ts')).pdfLinks(page);
+    if (kind !== 'pdf') return await runTask(textFileTask, page, kind);
+    return await (await import('../../markdown/pdf/index.ts')).pdfLinks(page);
   } catch {
     return { links: [], note: `unreadable-${kind}` };
   }

@@ -2,7 +2,7 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { cssReferences } from './css.ts';
-import { allBut, walkElements, type StartTag } from './elements.ts';
+import { allBut, walkElements, type StartTag } from '../../document/elements.ts';
 import { lazyReferences } from './lazy.ts';
 import { addEmbeds, addReference, isFull, type LinkOptions, type References } from './references.ts';
 import { importMapReferences, scriptReferences } from './scripts.ts';

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { constants, createGunzip } from 'node:zlib';
 import { normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { parseWebUrl } from '../../scope/url.ts';
-import { certainCharset, ownLabel } from '../document/charset.ts';
+import { certainCharset, ownLabel } from '../../document/charset.ts';
 import { SitemapProblem, textReader, xmlReader, type OnEntry, type Reader } from './sitemap-formats.ts';
 
 export interface Sitemap {

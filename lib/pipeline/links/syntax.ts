@@ -1,5 +1,5 @@
 /** Which responses besides HTML pages refer to other files. */
-import type { Document } from '../document/document.ts';
+import type { Document } from '../../document/document.ts';
 
 export type Syntax = 'markup' | 'style' | 'script' | 'manifest';
 

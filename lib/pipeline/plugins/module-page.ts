@@ -2,7 +2,7 @@
 import { isAscii } from 'node:buffer';
 import { MAX_READ_BYTES } from '../../fetch/body/body.ts';
 import type { ModulePage } from './define.ts';
-import type { Document } from '../document/document.ts';
+import type { Document } from '../../document/document.ts';
 
 const LARGEST_TEXT_TO_SEND = 1_000_000;
 

@@ -2,7 +2,7 @@
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../errors.ts';
 import type { ModuleConfig } from '../../job/record-schema.ts';
-import { HEAP_MB, threadLimits, watchLimits } from '../threads/limits.ts';
+import { HEAP_MB, threadLimits, watchLimits } from '../../threads/limits.ts';
 import type { ModuleLoader } from './modules.ts';
 
 const LOAD_MS = 20_000;

@@ -5,7 +5,7 @@ import { anyOf } from '../matching.ts';
 import { moduleThread } from './module-thread.ts';
 import { modulePage } from './module-page.ts';
 import type { ModuleLoader } from './modules.ts';
-import type { Document } from '../document/document.ts';
+import type { Document } from '../../document/document.ts';
 import type { Link, ValveError } from '../valve-types.ts';
 import type { Extracted } from '../records.ts';
 

@@ -1,7 +1,7 @@
 /** What a page came to in the browser, as a document that the signs of a denial can be read from. */
 import type { Response } from '../../fetch/exchange.ts';
 import { documentOf } from '../../login/log-in.ts';
-import { Document } from '../../pipeline/document/document.ts';
+import { Document } from '../../document/document.ts';
 import { siteOfUrl } from '../../scope/url.ts';
 import type { RenderedPage } from '../render/render.ts';
 

@@ -12,7 +12,7 @@ import { documentOf, refusal } from '../../login/log-in.ts';
 import { createRedactor, looksRedacted, type Redactor } from '../../login/redact.ts';
 import { isFormUrl, showsMember, type SessionSign, signOf } from '../../login/signs.ts';
 import { type LoginState, readLoginState, updateLoginState } from '../../login/state.ts';
-import type { Document } from '../../pipeline/document/document.ts';
+import type { Document } from '../../document/document.ts';
 import { isLoginUrl } from '../../pipeline/error-pages/login-pages.ts';
 import { failRun } from '../../run/run.ts';
 import { siteOf } from '../../scope/url.ts';

@@ -2,8 +2,8 @@
 import type { Outcome } from '../../archive/outcome.ts';
 import type { Rendering } from '../../browser/renderer.ts';
 import type { Job } from '../../job/schema.ts';
-import type { Document } from '../../pipeline/document/document.ts';
-import { saysLittle } from '../../pipeline/document/shell.ts';
+import type { Document } from '../../document/document.ts';
+import { saysLittle } from '../../document/shell.ts';
 import { siteOfUrl } from '../../scope/url.ts';
 
 const UNFINISHED = ['render-timeout', 'unanswered', 'wait-timeout', 'step-failed', 'out-of-memory'];

@@ -4,7 +4,7 @@ import type { Entry, Outcome, StoredPart } from '../../archive/outcome.ts';
 import type { PageNetwork } from '../../browser/parts/fetcher.ts';
 import type { Request, Response } from '../../fetch/exchange.ts';
 import { retryAfter } from '../../fetch/headers.ts';
-import { Document } from '../../pipeline/document/document.ts';
+import { Document } from '../../document/document.ts';
 import { findLinks } from '../../pipeline/links/index.ts';
 import { delayAfter } from '../../run/politeness.ts';
 import { draftFetch } from '../host/side-fetch.ts';

@@ -1,7 +1,7 @@
 /** Passes a fetched page through the browser, where the job asks for that. */
 import { LRUCache } from 'lru-cache';
 import type { Answer, Outcome, StoredPart } from '../../archive/outcome.ts';
-import { renderedDocument } from '../../pipeline/document/rendered-document.ts';
+import { renderedDocument } from '../../document/rendered-document.ts';
 import type { Renderer, Rendering } from '../../browser/renderer.ts';
 import { GossamerError } from '../../errors.ts';
 import { renderSettingsOf } from '../../job/render.ts';

@@ -4,7 +4,7 @@ import { type Answer, carriedFrom, Code, lastWholeOf, type Outcome, readableOf }
 import { merged } from '../../collections.ts';
 import { withMemory } from '../../fetch/body/budget.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
-import { isEmptyShell, isShellWithMenus } from '../../pipeline/document/shell.ts';
+import { isEmptyShell, isShellWithMenus } from '../../document/shell.ts';
 import type { Document, Findings } from '../../pipeline/index.ts';
 import type { Turn } from '../host/turn-state.ts';
 import type { Fetcher } from '../loop/fetcher.ts';

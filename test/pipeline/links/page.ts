@@ -1,4 +1,4 @@
-import { Document } from '../../../lib/pipeline/document/document.ts';
+import { Document } from '../../../lib/document/document.ts';
 import { findLinks } from '../../../lib/pipeline/links/index.ts';
 
 export const PAGE = 'https://a.example/d/page?x=1';

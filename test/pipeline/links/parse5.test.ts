@@ -3,7 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { parse } from 'parse5';
 import { expect, it } from 'vitest';
-import { allBut, walkElements } from '../../../lib/pipeline/links/elements.ts';
+import { allBut, walkElements } from '../../../lib/document/elements.ts';
 import { decodeHTMLAttribute } from 'entities/decode';
 import { itWithShared, shared } from '../../support/shared.ts';
 

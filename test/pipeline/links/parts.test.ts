@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Document } from '../../../lib/pipeline/document/document.ts';
+import { Document } from '../../../lib/document/document.ts';
 import { readLinks } from '../../../lib/pipeline/links/index.ts';
 import { headOf, linksOf, PAGE, scan } from './page.ts';
 

@@ -1,8 +1,8 @@
 /** Whether the browser added anything to a page that is worth its cost. */
-import { renderedDocument } from '../../../pipeline/document/rendered-document.ts';
+import { renderedDocument } from '../../../document/rendered-document.ts';
 import { steady } from '../../../pipeline/changes/sameness.ts';
-import type { Document } from '../../../pipeline/document/document.ts';
-import { visibleText } from '../../../pipeline/document/visible-text.ts';
+import type { Document } from '../../../document/document.ts';
+import { visibleText } from '../../../document/visible-text.ts';
 import { findLinks } from '../../../pipeline/links/index.ts';
 import type { Fields } from '../../../pipeline/records.ts';
 

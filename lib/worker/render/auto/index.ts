@@ -6,7 +6,7 @@ import { read } from '../../../backends/table.ts';
 import type { Job } from '../../../job/schema.ts';
 import { createPipeline, type Document, type ModuleLoader, type Pipeline } from '../../../pipeline/index.ts';
 import type { Fields } from '../../../pipeline/records.ts';
-import { isEmptyShell } from '../../../pipeline/document/shell.ts';
+import { isEmptyShell } from '../../../document/shell.ts';
 import { routeOf } from '../../../scope/url.ts';
 import type { Turn } from '../../host/turn-state.ts';
 import { schedule } from '../../visit/discovery.ts';

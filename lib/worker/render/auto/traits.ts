@@ -1,7 +1,7 @@
 /** What the markup of a page tells of whether it is like another. Hashes of these are stored: see docs/formats.md. */
 import { hash } from 'node:crypto';
-import type { Document } from '../../../pipeline/document/document.ts';
-import { hasScripts, isEmptyShell } from '../../../pipeline/document/shell.ts';
+import type { Document } from '../../../document/document.ts';
+import { hasScripts, isEmptyShell } from '../../../document/shell.ts';
 
 export interface Traits {
   /** Pages of a kind lie at a like place in the site, and load the same scripts. */

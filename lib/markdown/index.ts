@@ -1,0 +1,46 @@
+/** The title and Markdown of any stored page: HTML, a PDF, plain text or Markdown. */
+import { messageOf } from '../errors.ts';
+import type { Document } from '../document/document.ts';
+import { kindOf } from '../document/kind.ts';
+import { runTask } from '../threads/index.ts';
+import { htmlTask, textFileTask } from './tasks.ts';
+import type { MarkdownOptions, PageMarkdown } from './types.ts';
+
+export type { MarkdownOptions, PageMarkdown };
+
+async function readHtml(page: Document, options: MarkdownOptions): Promise<PageMarkdown> {
+  try {
+    return await runTask(htmlTask, page, options);
+  } catch (error) {
+    const { title, text } = (await import('../document/visible-text.ts')).visibleText(page);
+    const { escapeText } = await import('./writing/serialize.ts');
+    return { title, markdown: escapeText(text), problem: `${messageOf(error)}, so only its plain text was read` };
+  }
+}
+
+async function read(page: Document, options: MarkdownOptions): Promise<PageMarkdown> {
+  const kind = kindOf(page);
+  switch (kind) {
+    case 'html':
+      return readHtml(page, options);
+    case 'pdf':
+      return (await import('./pdf/index.ts')).pdfMarkdown(page, options.links);
+    case 'markdown':
+    case 'text': {
+      const { title, markdown } = await runTask(textFileTask, page, kind);
+      return { title, markdown };
+    }
+    case undefined:
+      throw new Error(page.type ? `its type is ${page.type}` : 'its type is unknown');
+  }
+}
+
+/** Never rejects. A page whose Markdown is empty or incomplete has a `problem` that says why. */
+export async function toMarkdown(page: Document, options: MarkdownOptions = {}): Promise<PageMarkdown> {
+  try {
+    const found = await read(page, options);
+    return found.markdown || found.problem ? found : { ...found, problem: 'it shows no text' };
+  } catch (error) {
+    return { title: '', markdown: '', problem: messageOf(error) };
+  }
+}

@@ -1,0 +1,53 @@
+/** A PDF is read in parts, so that a long one meets the limits of a thread no sooner than a short one. */
+import { messageOf } from '../../errors.ts';
+import { formatSize } from '../../job/units.ts';
+import { counted, figure, someOf } from '../../wording.ts';
+import type { Document } from '../../document/document.ts';
+import { runInThread } from '../../threads/index.ts';
+import { pdfLinksTask, pdfTask } from '../tasks.ts';
+import type { PageMarkdown } from '../types.ts';
+import type { PdfPart } from './read.ts';
+
+const MOST_PAGES = 2000;
+const PAGES_A_PART = 100;
+const MOST_BYTES = 50_000_000;
+
+function checkSize({ size }: Document): void {
+  if (size > MOST_BYTES) throw new Error(`the PDF is larger than ${formatSize(MOST_BYTES)}`);
+}
+
+export async function pdfLinks(page: Document): Promise<{ title: string; links: string[] }> {
+  checkSize(page);
+  return runInThread(pdfLinksTask, page, MOST_PAGES);
+}
+
+const named = (pages: number[]): string => `${pages.length === 1 ? 'page' : 'pages'} ${someOf(pages.map(figure))}`;
+
+export async function pdfMarkdown(page: Document, links: boolean | undefined): Promise<PageMarkdown> {
+  checkSize(page);
+  const read = (first: number): Promise<PdfPart> =>
+    runInThread(pdfTask, page, { first, last: first + PAGES_A_PART - 1, links });
+  const parts = [await read(1)];
+  const { title, author, pageCount } = parts[0]!;
+  const problems: string[] = [];
+  for (let first = 1 + PAGES_A_PART; first <= pageCount && problems.length === 0; first += PAGES_A_PART) {
+    const stopped = `only the first ${figure(first - 1)} of the PDF's ${counted(pageCount, 'page')} were read`;
+    if (first > MOST_PAGES) problems.push(stopped);
+    else
+      await read(first).then(
+        (part) => parts.push(part),
+        (error) => problems.push(`${stopped}: ${messageOf(error)}`),
+      );
+  }
+  const markdown = parts.flatMap((part) => part.markdown || []).join('\n\n');
+  const scanned = parts.flatMap((part) => part.scanned);
+  const unreadable = parts.flatMap((part) => part.unreadable);
+  if (unreadable.length > 0)
+    problems.push(`damage or an unknown font may hide text on ${named(unreadable)} of the PDF`);
+  if (scanned.length > 0) {
+    problems.push(
+      markdown ? `${named(scanned)} of the PDF may be scanned, and gave no text` : 'the PDF is a scan, with no text',
+    );
+  }
+  return { title, markdown, ...(author && { author }), ...(problems.length > 0 && { problem: problems.join('; ') }) };
+}

@@ -1,0 +1,122 @@
+/** Reads a PDF with PDF.js. It runs only in a thread, which is ended if it passes its limits. */
+// PDF.js needs more of the language than Node 20 has. Only this thread's globals change.
+import 'core-js/stable/index.js';
+import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
+import { messageOf } from '../../errors.ts';
+import type { Document } from '../../document/document.ts';
+import { collapse } from '../../document/visible-text.ts';
+import { resolve } from '../writing/addresses.ts';
+import { serialize } from '../writing/serialize.ts';
+import { layOut } from './layout.ts';
+import { type Line, linesOf, type LinkArea } from './lines.ts';
+
+type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+type PdfPage = Awaited<ReturnType<Pdf['getPage']>>;
+
+/** Pages are counted from 1, and both ends are included. */
+export interface PdfRange {
+  first: number;
+  last: number;
+  /** False leaves the addresses of links out of the text. */
+  links?: boolean;
+}
+
+export interface PdfPart {
+  title: string;
+  author: string;
+  pageCount: number;
+  markdown: string;
+  /** The pages that draw something and have no text. */
+  scanned: number[];
+  /** The pages that could not be read, and those in a font whose letters are unknown. */
+  unreadable: number[];
+}
+
+/** Programs fill the title with a file's name or a placeholder. */
+const NO_TITLE = /^(?:untitled\b.*|microsoft \w+ - .*|.*\.(?:docx?|odt|pdf|dvi|tex|indd|qxd|rtf|pptx?|xlsx?))$/i;
+const LONGEST_FIELD = 1000;
+
+async function withPdf<T>(page: Document, work: (pdf: Pdf, lacksMap: () => boolean) => Promise<T>): Promise<T> {
+  let missingMaps = 0;
+  /** PDF.js asks this for the character maps of fonts that bring none, and passes over their text without them. */
+  class BinaryDataFactory {
+    fetch({ kind }: { kind: string }): Promise<never> {
+      missingMaps += Number(kind === 'cMapUrl');
+      return Promise.reject(new Error('not included'));
+    }
+  }
+  const options = { verbosity: 0, maxImageSize: 1, disableFontFace: true, useWorkerFetch: false, BinaryDataFactory };
+  const pdf = await getDocumentProxy(new Uint8Array(page.body), options).catch((cause: Error) => {
+    const isLocked = cause.name === 'PasswordException';
+    throw new Error(isLocked ? 'the PDF is encrypted' : `the PDF cannot be opened (${messageOf(cause)})`, { cause });
+  });
+  try {
+    return await work(pdf, () => missingMaps > 0);
+  } finally {
+    await pdf.loadingTask.destroy();
+  }
+}
+
+async function infoOf(pdf: Pdf): Promise<{ title: string; author: string }> {
+  const { info, metadata } = await pdf.getMetadata();
+  const { Title, Author } = info as Record<string, unknown>;
+  const field = (value: unknown): string => (typeof value === 'string' ? collapse(value).slice(0, LONGEST_FIELD) : '');
+  const titles = [Title, metadata?.get('dc:title')].map(field);
+  return { title: titles.find((title) => title && !NO_TITLE.test(title)) ?? '', author: field(Author) };
+}
+
+async function linkAreasOf(page: PdfPage, base: string): Promise<LinkArea[]> {
+  const annotations = (await page.getAnnotations()) as { url?: string; unsafeUrl?: string; rect: number[] }[];
+  return annotations.flatMap(({ url, unsafeUrl, rect }) => {
+    const target = resolve(url ?? unsafeUrl, base);
+    return target ? { url: target, rect } : [];
+  });
+}
+
+async function drawsSomething(page: PdfPage): Promise<boolean> {
+  const { OPS } = await getResolvedPDFJS();
+  const { fnArray } = await page.getOperatorList();
+  // Images are left out of the list, but not the step that places them.
+  return fnArray.some((step) => step === OPS.transform || step === OPS.constructPath || step === OPS.showText);
+}
+
+/** The title and the links, which cost far less than the text. */
+export const readPdfLinks = (document: Document, last: number): Promise<{ title: string; links: string[] }> =>
+  withPdf(document, async (pdf) => {
+    const areas: LinkArea[][] = [];
+    for (let number = 1; number <= Math.min(last, pdf.numPages); number++) {
+      areas.push(await linkAreasOf(await pdf.getPage(number), document.url));
+    }
+    return { title: (await infoOf(pdf)).title, links: areas.flat().map(({ url }) => url) };
+  });
+
+export const readPdfPart = (document: Document, { first, last, links = true }: PdfRange): Promise<PdfPart> =>
+  withPdf(document, async (pdf, lacksMap) => {
+    const pages: Line[][] = [];
+    const [scanned, unreadable]: [number[], number[]] = [[], []];
+    for (let number = first; number <= Math.min(last, pdf.numPages); number++) {
+      try {
+        const page = await pdf.getPage(number);
+        const { items, styles } = await page.getTextContent();
+        const isMono = (font: string): boolean => styles[font]?.fontFamily === 'monospace';
+        const areas = links ? await linkAreasOf(page, document.url) : [];
+        pages.push(
+          linesOf(
+            items.filter((item) => 'str' in item),
+            isMono,
+            areas,
+          ),
+        );
+        if (lacksMap()) unreadable.push(number);
+        else if (pages.at(-1)!.length === 0 && (await drawsSomething(page))) scanned.push(number);
+        page.cleanup();
+      } catch {
+        unreadable.push(number);
+      }
+    }
+    const { title, author } = await infoOf(pdf);
+    const blocks = layOut(pages);
+    const heading = blocks.slice(0, 5).find((block) => block.type === 'heading')?.children[0];
+    const shown = heading?.type === 'text' ? heading.value : (pages[0]?.[0]?.text.slice(0, 150) ?? '');
+    return { title: title || shown, author, pageCount: pdf.numPages, markdown: serialize(blocks), scanned, unreadable };
+  });

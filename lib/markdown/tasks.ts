@@ -1,0 +1,24 @@
+/** The conversions, as tasks that may run in a thread. Each loads its libraries at its first use. */
+import { task } from '../threads/task.ts';
+import type { PdfRange } from './pdf/read.ts';
+import type { MarkdownOptions } from './types.ts';
+
+export const htmlTask = task('html', async (page, options: MarkdownOptions) => {
+  const [{ withTree }, { readArticle }] = await Promise.all([import('../document/tree.ts'), import('./article.ts')]);
+  return () => withTree(page, ($) => readArticle($, page.url, options));
+});
+
+export const textFileTask = task('textFile', async (page, kind: 'markdown' | 'text') => {
+  const { readTextFile } = await import('./text-file.ts');
+  return () => readTextFile(page, kind);
+});
+
+export const pdfTask = task('pdf', async (page, range: PdfRange) => {
+  const { readPdfPart } = await import('./pdf/read.ts');
+  return () => readPdfPart(page, range);
+});
+
+export const pdfLinksTask = task('pdfLinks', async (page, lastPage: number) => {
+  const { readPdfLinks } = await import('./pdf/read.ts');
+  return () => readPdfLinks(page, lastPage);
+});

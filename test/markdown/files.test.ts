@@ -1,0 +1,105 @@
+import { describe, expect, test } from 'vitest';
+import { extractRecords, toMarkdown } from '../../lib/pipeline/index.ts';
+import { drawn, pdfOf, PICTURE } from '../support/pdf.ts';
+import { pageOf, pipelineOf } from '../pipeline/pages.ts';
+
+const fileOf = (body, type, name = 'file') => pageOf(body, { type, url: `https://site.example/docs/${name}` });
+const read = (pages, about?) => toMarkdown(fileOf(pdfOf(pages, about), 'application/pdf'));
+const linksOf = async (page) => (await (await pipelineOf({})).pass(page, undefined)).links.map(({ url }) => url);
+
+describe('a PDF', () => {
+  const guide = {
+    steps: [
+      drawn('Rain gauge', 720, { size: 20 }),
+      drawn('The gauge is read each morning, and the figure is writ-', 690),
+      drawn('ten in the log. A well-kept log makes for a well-', 678),
+      drawn('kept garden.', 666),
+      drawn('A tank holds 10', 640) + drawn('4', 644, { x: 141, size: 7 }) + drawn('litres.', 640, { x: 148 }),
+      drawn('\x95 Empty it', 615) + drawn('\x95 Dry it', 603),
+      drawn('for day in week:', 580, { font: 'Mono' }) + drawn('total += day * 2', 568, { font: 'Mono', x: 96 }),
+      drawn('See', 540) + drawn('the chart', 540, { x: 93 }),
+    ].join(''),
+    links: { 'https://site.example/chart': [92, 537, 135, 550] },
+  };
+
+  test('gives its headings, paragraphs, lists, code and links', async () => {
+    expect(await read([guide], { title: 'Microsoft Word - gauge.doc' })).toEqual({
+      title: 'Rain gauge',
+      markdown: [
+        '# Rain gauge',
+        'The gauge is read each morning, and the figure is written in the log. A well-kept log makes for a well-kept garden.',
+        'A tank holds 10<sup>4</sup> litres.',
+        '- Empty it\n- Dry it',
+        '```\nfor day in week:\n    total += day * 2\n```',
+        'See [the chart](https://site.example/chart)',
+      ].join('\n\n'),
+    });
+  });
+
+  test('keeps the hyphen of a compound at the end of a line', async () => {
+    const lines = ['a well-', 'known and rule-', 'based associ-', 'ation for well-', 'ness and self-', 'help'];
+    const { markdown } = await read([lines.map((line, index) => drawn(line, 700 - 12 * index)).join('')]);
+    expect(markdown).toBe('a well-known and rule-based association for wellness and self-help');
+  });
+
+  test('loses its running feet, and no other line, however long it is', async () => {
+    const word = (page) => `Leaf ${page.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit])}.`;
+    const numbers = [...Array(105).keys()];
+    const pages = numbers.map((page) => drawn(word(page), 700) + drawn(`Handbook, page ${page + 1}`, 30));
+    const { title, markdown } = await read(pages, { title: 'Handbook' });
+    expect([title, ...markdown.split('\n\n')]).toEqual(['Handbook', ...numbers.map(word)]);
+  });
+
+  test.each([
+    ['a scan', [PICTURE], {}, '', /is a scan/],
+    ['a scanned page', [drawn('Cover', 700), '', PICTURE], {}, 'Cover', /^page 3 of the PDF may be scanned/],
+    ['a password', [drawn('Secret', 700)], { isEncrypted: true }, '', /is encrypted/],
+    [
+      'an unknown font',
+      [drawn('Cover', 700), drawn('\x89\x4a', 700, { font: 'Kanji' })],
+      {},
+      'Cover',
+      /font .* page 2/,
+    ],
+  ])('says what it lacks through %s', async (_, pages, about, markdown, problem) => {
+    expect(await read(pages, about)).toMatchObject({ markdown, problem: expect.stringMatching(problem) });
+  });
+
+  test('is known by its bytes, and gives a crawl its links and an article', async () => {
+    const page = fileOf(pdfOf([guide], { title: 'The gauge' }), 'application/octet-stream');
+    const found = await (await pipelineOf({ extract: 'article' })).pass(page, undefined);
+    expect(found).toMatchObject({ title: 'The gauge', links: [{ url: 'https://site.example/chart', hop: 'L' }] });
+    expect(found.pageState.records[0].fields.markdown).toContain('each morning');
+  });
+
+  test('that is damaged is an error of the article extractor', async () => {
+    const page = fileOf('%PDF-1.4 and no more', 'application/pdf');
+    const { records, errors } = await extractRecords(await pipelineOf({ extract: 'article' }), page);
+    expect([records, errors]).toEqual([[], [{ valve: 'article', message: expect.stringMatching(/cannot be opened/) }]]);
+  });
+});
+
+test('a Markdown file keeps its text, and its links become absolute outside code', async () => {
+  const code = '`[a](b)`\n\n```\n[c](d)\n```';
+  const written = `\ufeff---\ntitle: "Set-up"\n---\n# First\n\n[Next](next.md) ![](../x.png)\n\n[ref]: /ref\n\n${code}\n`;
+  const page = fileOf(written.replaceAll('\n', '\r\n'), 'text/plain', 'README.MD');
+  expect(await toMarkdown(page)).toEqual({
+    title: 'Set-up',
+    markdown: `# First\n\n[Next](https://site.example/docs/next.md) ![](https://site.example/x.png)\n\n[ref]: https://site.example/ref\n\n${code}`,
+  });
+  expect(await linksOf(page)).toEqual(['https://site.example/docs/next.md']);
+});
+
+test('plain text gives its first line as its title, and the addresses that it spells out', async () => {
+  const text = '=====\nNotes\n=====\nSee https://site.example/a_(b), or (https://site.example/c).';
+  expect(await toMarkdown(fileOf(text, 'text/plain'))).toEqual({ title: 'Notes', markdown: text });
+  expect(await linksOf(fileOf(text, 'text/plain'))).toEqual(['https://site.example/a_(b)', 'https://site.example/c']);
+});
+
+test.each([
+  ['PK\x03\x04', 'application/zip', 'its type is application/zip'],
+  ['\0\0\0\x01', 'text/plain', 'its type is text/plain'],
+  ['<script>draw()</script>', 'text/html', 'it shows no text'],
+])('%j as %s has no text, and says why', async (body, type, problem) => {
+  expect(await toMarkdown(fileOf(body, type))).toEqual({ title: '', markdown: '', problem });
+});
