@@ -1,24 +1,24 @@
 /** The index as a SQLite file. It is derived data: one of another version is thrown away and built again. */
-import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import Database from 'libsql';
 import { storageFault } from '../backends/local/faults.ts';
+import { openSqlite } from '../backends/local/sqlite.ts';
 import type { PageContent } from './content.ts';
 import { indexable } from './words.ts';
 
 const FORMAT = 1;
+const SETTINGS = 'PRAGMA file.journal_mode = WAL; PRAGMA file.synchronous = NORMAL; PRAGMA file.mmap_size = 1000000000';
 
 /** The words are cut before they come here, so the tokenizer only splits at spaces and finds English stems. */
 const SCHEMA = `
   DROP TABLE IF EXISTS pages; DROP TABLE IF EXISTS texts; DROP TABLE IF EXISTS words; DROP TABLE IF EXISTS state;
-  CREATE TABLE state (only INTEGER PRIMARY KEY, value TEXT NOT NULL);
-  CREATE TABLE pages (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, version TEXT NOT NULL, run INTEGER NOT NULL);
-  CREATE TABLE texts (number INTEGER PRIMARY KEY, url TEXT NOT NULL, title TEXT NOT NULL, text BLOB NOT NULL);
-  CREATE VIRTUAL TABLE words USING fts5 (
+  CREATE TABLE file.state (only INTEGER PRIMARY KEY, value TEXT NOT NULL);
+  CREATE TABLE file.pages (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, version TEXT NOT NULL, run INTEGER NOT NULL);
+  CREATE TABLE file.texts (number INTEGER PRIMARY KEY, url TEXT NOT NULL, title TEXT NOT NULL, text BLOB NOT NULL);
+  CREATE VIRTUAL TABLE file.words USING fts5 (
     title, headings, records, text, content = '', contentless_delete = 1, tokenize = "porter ascii tokenchars '+#'"
   );
-  PRAGMA user_version = ${FORMAT};`;
+  PRAGMA file.user_version = ${FORMAT};`;
 
 const RANK = 'bm25(words, 10, 4, 3, 1)';
 
@@ -64,29 +64,17 @@ export function openIndexDatabase(path: string): IndexDatabase {
     }
   }
 
-  const database = guarded(() => {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    return new Database(path);
-  });
-  const statements = new Map<string, Database.Statement>();
-
-  function rows<Row>(sql: string, ...parameters: unknown[]): Row[] {
-    const statement = statements.get(sql) ?? database.prepare(sql);
-    // A statement that has failed fails for ever, so only one that has just worked is kept.
-    statements.delete(sql);
-    const found = guarded(() => statement.all(parameters)) as Row[];
-    statements.set(sql, statement);
-    return found;
+  const database = guarded(() => openSqlite(path, 'PRAGMA busy_timeout = 60000'));
+  const rows = <Row>(sql: string, ...parameters: unknown[]): Row[] => guarded(() => database.rows(sql, ...parameters));
+  const inTransaction = <T>(action: () => T): T => guarded(() => database.transaction(action));
+  const isCurrent = (): boolean => database.ask('PRAGMA file.user_version') === FORMAT;
+  try {
+    guarded(() => database.exec(SETTINGS));
+    if (!guarded(isCurrent)) inTransaction(() => isCurrent() || database.exec(SCHEMA));
+  } catch (error) {
+    database.close();
+    throw error;
   }
-
-  const inTransaction = <T>(action: () => T): T => guarded(() => database.transaction(action).immediate());
-  const isCurrent = (): boolean => rows<{ user_version: number }>('PRAGMA user_version')[0]!.user_version === FORMAT;
-  guarded(() =>
-    database.exec(
-      'PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 1000000000',
-    ),
-  );
-  if (!guarded(isCurrent)) inTransaction(() => isCurrent() || database.exec(SCHEMA));
 
   function remove(number: number): void {
     if (rows('DELETE FROM texts WHERE number = ? RETURNING number', number).length > 0)
@@ -148,9 +136,6 @@ export function openIndexDatabase(path: string): IndexDatabase {
         limit,
         offset,
       ).map(({ url, title, text, score }) => ({ url, title, text: inflateRawSync(text).toString(), score })),
-    close() {
-      statements.clear();
-      database.close();
-    },
+    close: database.close,
   };
 }

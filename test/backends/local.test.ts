@@ -1,12 +1,24 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import Database from 'libsql';
 import { afterAll, expect, test } from 'vitest';
 import { openLocal } from '../../lib/backends/local/index.ts';
+import { openCatalogDatabase } from '../../lib/console/catalog/database.ts';
+import { openIndexDatabase } from '../../lib/search/database.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'gossamer-local-'));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -112,3 +124,55 @@ test('loads no AWS SDK', async () => {
     console.log(['libsql', '@aws-sdk'].map((name) => Object.keys(cache).some((path) => path.includes(name))).join());`;
   expect(await text(inProcess(join(scratch, 'lean'), loaded).stdout)).toBe('true,false\n');
 });
+
+/** Opens and fills everything that a data folder has. */
+async function used(folder) {
+  const backend = await openLocal(folder, { create: true });
+  await backend.store.write([{ partition: 'p', sort: 's', value: 1 }]);
+  await backend.blobs.put('jobs/a/b', [Buffer.from('c')]);
+  backend.blobs.makeFolder('inbox/a/');
+  backend.jobLocks.lock('a');
+  const index = openIndexDatabase(join(backend.cacheFolder, 'a/search.db'));
+  const catalog = openCatalogDatabase(join(backend.cacheFolder, 'a/runs/1/catalog.db'));
+  expect([index.size(), catalog.read('SELECT * FROM pages')]).toEqual([0, []]);
+  return () => Promise.all([index, catalog, backend].map(async (each) => each.close()));
+}
+
+const openToOthers = (folder) =>
+  ['.', ...readdirSync(folder, { recursive: true })].filter((name) => statSync(join(folder, name)).mode & 0o077);
+
+test('keeps all that it stores from other users, in a folder of an earlier release too', async () => {
+  const folder = join(scratch, "owner's");
+  const close = await used(folder);
+  expect([existsSync(join(folder, 'gossamer.db-wal')), openToOthers(folder)]).toEqual([true, []]);
+  execFileSync('chmod', ['-R', 'go+rX', folder]);
+  await (await openLocal(folder)).close();
+  expect(openToOthers(folder)).toEqual([]);
+  await close();
+});
+
+test('leaves the modes of a folder that has other uses, and of its other files', async () => {
+  const folder = join(scratch, 'project');
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'notes.txt'), '');
+  execFileSync('chmod', ['-R', 'go+rX', folder]);
+  await (
+    await used(folder)
+  )();
+  expect(openToOthers(folder)).toEqual(['.', 'notes.txt']);
+});
+
+test.skipIf(process.platform !== 'linux')(
+  'holds no file open once it is closed, so Windows can delete it',
+  async () => {
+    const folder = join(scratch, 'closed');
+    const held = () =>
+      readdirSync('/proc/self/fd')
+        .map((name) => `/proc/self/fd/${name}`)
+        .filter((link) => existsSync(link) && readlinkSync(link).startsWith(folder));
+    const close = await used(folder);
+    expect(held()).not.toEqual([]);
+    await close();
+    expect(held()).toEqual([]);
+  },
+);

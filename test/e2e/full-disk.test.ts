@@ -23,7 +23,8 @@ async function smallDisk() {
   const enter = ['--target', holder.pid, '--user', '--mount', '--preserve-credentials'].map(String);
   return {
     free,
-    fill: () => writeFileSync(`${seen}/filler`, Buffer.alloc(free()), { flag: 'a' }),
+    fill: (left = 0) => writeFileSync(`${seen}/filler`, Buffer.alloc(free() - left), { flag: 'a' }),
+    makeRoom: () => writeFileSync(`${seen}/filler`, ''),
     copy: (source) => execFileSync('cp', ['-r', source, `${seen}/data`]),
     databaseSize: () => statSync(`${seen}/data/gossamer.db`).size,
     run(...args) {
@@ -60,4 +61,21 @@ test.skipIf(!canMount)('on a disk with no byte free, reading works and deleting 
     expect(disk.databaseSize()).toBeLessThan(before / 4);
     expect(JSON.parse(disk.run('runs', 'small', '--json'))).toMatchObject({ run: 2, counts: { succeeded: 1 } });
   }
+});
+
+test.skipIf(!canMount)('search says that the disk is full, and works once there is room', async () => {
+  const paths = Array.from({ length: 60 }, (_, index) => `/${index}`);
+  const words = () => `<p>otter ${randomBytes(4000).toString('hex').replace(/.{8}/g, '$& ')}`;
+  const site = await startSite({ '/': links(...paths), '*': words });
+  const data = scratch()('data');
+  await gossamer(['crawl', site.url, '--name', 'words', '--delay', 0, '--data', data], { cold: true });
+  const disk = await smallDisk();
+  disk.copy(data);
+  for (const left of [0, 300_000]) {
+    disk.makeRoom();
+    disk.fill(left);
+    expect(() => disk.run('search', 'words', 'otter')).toThrow(/The disk that holds .* is full/);
+  }
+  disk.makeRoom();
+  expect(disk.run('search', 'words', 'otter')).toContain(site.url);
 });

@@ -6,6 +6,7 @@ import { checkedName, missingBlob } from '../blob-names.ts';
 import type { BlobInfo, Blobs } from '../ports.ts';
 import { newTag } from '../tags.ts';
 import { storageFault } from './faults.ts';
+import { PRIVATE_FILE, PRIVATE_FOLDER } from './private.ts';
 
 const ABANDONED_AFTER = 3_600_000;
 
@@ -68,7 +69,7 @@ export function folderBlobs(folder: string, beforeDelete: () => Promise<void>): 
 
   async function publish(draft: string, path: string, triesLeft = 5): Promise<void> {
     try {
-      await mkdir(dirname(path), { recursive: true });
+      await mkdir(dirname(path), PRIVATE_FOLDER);
       await rename(draft, path);
     } catch (error) {
       // A delete may have just removed the empty folder.
@@ -104,13 +105,13 @@ export function folderBlobs(folder: string, beforeDelete: () => Promise<void>): 
   return {
     locate,
     list,
-    makeFolder: (name) => void mkdirSync(locate(name), { recursive: true }),
+    makeFolder: (name) => void mkdirSync(locate(name), PRIVATE_FOLDER),
     async put(name, content) {
       const path = locate(checkedName(name));
       const draft = join(drafts, newTag());
-      await mkdir(drafts, { recursive: true }).catch(fail);
+      await mkdir(drafts, PRIVATE_FOLDER).catch(fail);
       await (swept ??= sweepDrafts(folder));
-      const file = await open(draft, 'wx').catch(fail);
+      const file = await open(draft, 'wx', PRIVATE_FILE).catch(fail);
       try {
         // A fault of the content's source is passed on as it is.
         if (Symbol.asyncIterator in content)

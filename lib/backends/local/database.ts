@@ -1,29 +1,30 @@
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import Database from 'libsql';
 import { GossamerError, isDiskFull } from '../../errors.ts';
 import { guarded, storageFault } from './faults.ts';
 import type { Locks } from './locks.ts';
+import { PRIVATE_FILE } from './private.ts';
+import { openSqlite } from './sqlite.ts';
 
 export const DATABASE_FILE = 'gossamer.db';
 const FORMAT = 1;
 
+const PATIENCE = 'PRAGMA busy_timeout = 60000';
 const SETTINGS = `
-  PRAGMA busy_timeout = 60000;
-  PRAGMA synchronous = NORMAL;
-  PRAGMA cache_size = -8000;
+  PRAGMA file.synchronous = NORMAL;
+  PRAGMA file.cache_size = -8000;
   PRAGMA wal_autocheckpoint = 8000;
-  PRAGMA journal_size_limit = 67108864;`;
+  PRAGMA file.journal_size_limit = 67108864;`;
 
 const SCHEMA = `
-  PRAGMA auto_vacuum = INCREMENTAL;
-  PRAGMA journal_mode = WAL;
+  PRAGMA file.auto_vacuum = INCREMENTAL;
+  PRAGMA file.journal_mode = WAL;
   BEGIN IMMEDIATE;
-  CREATE TABLE IF NOT EXISTS items (
+  CREATE TABLE IF NOT EXISTS file.items (
     part TEXT NOT NULL, sort TEXT NOT NULL, rank TEXT, tag TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (part, sort)
   );
-  CREATE INDEX IF NOT EXISTS items_by_rank ON items (part, rank) WHERE rank IS NOT NULL;
-  PRAGMA user_version = ${FORMAT};
+  CREATE INDEX IF NOT EXISTS file.items_by_rank ON items (part, rank) WHERE rank IS NOT NULL;
+  PRAGMA file.user_version = ${FORMAT};
   COMMIT;`;
 
 export interface SqliteConnection {
@@ -40,28 +41,14 @@ export interface SqliteConnection {
 /** With `isAlone` the log's index is kept in memory, which needs no disk space and shuts other processes out. */
 export function connect(folder: string, locks: Locks, isAlone = false): SqliteConnection {
   const path = join(folder, DATABASE_FILE);
-  const database = guarded(folder, () => new Database(path));
-  const statements = new Map<string, Database.Statement>();
-
-  // libsql aborts the process if a closed database is used.
-  const use = <T>(action: () => T): T => {
-    if (!database.open) throw new Error(`The database in ${folder} was used after it was closed.`);
-    return guarded(folder, action);
-  };
-
-  const ask: SqliteConnection['ask'] = (sql, ...parameters) =>
-    use(() => {
-      const statement = statements.get(sql) ?? database.prepare(sql);
-      // A statement that has failed fails for ever, so only one that has just worked is kept.
-      statements.delete(sql);
-      const row = statement.get(parameters) as object | undefined;
-      statements.set(sql, statement);
-      return row && Object.values(row)[0];
-    });
+  const use = <T>(action: () => T): T => guarded(folder, action);
+  const database = use(() => openSqlite(path, isAlone ? `${PATIENCE}; PRAGMA locking_mode = EXCLUSIVE` : PATIENCE));
+  const ask: SqliteConnection['ask'] = (sql, ...parameters) => use(() => database.ask(sql, ...parameters));
+  const transaction: SqliteConnection['transaction'] = (action) => use(() => database.transaction(action));
 
   try {
-    use(() => database.exec(`${isAlone ? 'PRAGMA locking_mode = EXCLUSIVE;' : ''}${SETTINGS}`));
-    const format = Number(ask('PRAGMA user_version'));
+    use(() => database.exec(SETTINGS));
+    const format = Number(ask('PRAGMA file.user_version'));
     if (format > FORMAT) {
       throw new GossamerError('NEWER_FORMAT', `${folder} was written by a newer Gossamer. Upgrade to use it.`);
     }
@@ -72,39 +59,27 @@ export function connect(folder: string, locks: Locks, isAlone = false): SqliteCo
     throw error;
   }
 
-  const transaction: SqliteConnection['transaction'] = (action) =>
-    use(() => {
-      database.exec('BEGIN IMMEDIATE');
-      try {
-        const result = action();
-        database.exec('COMMIT');
-        return result;
-      } finally {
-        if (database.inTransaction) database.exec('ROLLBACK');
-      }
-    });
-
   /** It does not wait for other processes, whose reading only makes it stop short. */
   function emptyLog(): void {
     use(() => database.exec('PRAGMA busy_timeout = 0'));
     try {
-      ask('PRAGMA wal_checkpoint(TRUNCATE)');
+      ask('PRAGMA file.wal_checkpoint(TRUNCATE)');
     } finally {
-      use(() => database.exec(SETTINGS));
+      use(() => database.exec(PATIENCE));
     }
   }
 
   function compact(): void {
-    const freePages = (): number => Number(ask('PRAGMA freelist_count'));
+    const freePages = (): number => Number(ask('PRAGMA file.freelist_count'));
     emptyLog();
-    if (Number(ask('PRAGMA auto_vacuum')) === 0 && freePages() * 4 >= Number(ask('PRAGMA page_count'))) {
+    if (Number(ask('PRAGMA file.auto_vacuum')) === 0 && freePages() * 4 >= Number(ask('PRAGMA file.page_count'))) {
       // A database that was made without auto-vacuum can only be copied, which turns it on.
-      use(() => database.exec('PRAGMA auto_vacuum = INCREMENTAL; VACUUM'));
+      use(() => database.exec('PRAGMA file.auto_vacuum = INCREMENTAL; VACUUM file'));
       emptyLog();
     }
     // A step passes through the log, so it may take only about the space that the steps before it have freed.
-    for (let step = 1; Number(ask('PRAGMA auto_vacuum')) > 0 && freePages() > 0; step = Math.min(2 * step, 4096)) {
-      transaction(() => database.exec('PRAGMA incremental_vacuum(1);'.repeat(Math.min(step, freePages()))));
+    for (let step = 1; Number(ask('PRAGMA file.auto_vacuum')) > 0 && freePages() > 0; step = Math.min(2 * step, 4096)) {
+      transaction(() => database.exec('PRAGMA file.incremental_vacuum(1);'.repeat(Math.min(step, freePages()))));
       emptyLog();
     }
   }
@@ -130,15 +105,12 @@ export function connect(folder: string, locks: Locks, isAlone = false): SqliteCo
     },
     async flush() {
       try {
-        const log = await open(`${path}-wal`, 'a');
+        const log = await open(`${path}-wal`, 'a', PRIVATE_FILE);
         await log.sync().finally(() => log.close());
       } catch (error) {
         throw storageFault(error, folder);
       }
     },
-    close() {
-      statements.clear();
-      if (database.open) database.close();
-    },
+    close: database.close,
   };
 }

@@ -10,18 +10,20 @@ import { folderBlobs, sweepDrafts } from './blobs.ts';
 import { connect, DATABASE_FILE, type SqliteConnection } from './database.ts';
 import { guarded } from './faults.ts';
 import { openLocks } from './locks.ts';
+import { makeDataPrivate, PRIVATE_FOLDER } from './private.ts';
 import { sqliteStore } from './store.ts';
 
 export async function openLocal(folder: string, options: { create?: boolean } = {}): Promise<InProcessBackend> {
   const home = resolve(folder);
   if (options.create) {
-    guarded(home, () => mkdirSync(home, { recursive: true }));
+    guarded(home, () => mkdirSync(home, PRIVATE_FOLDER));
   } else if (!existsSync(join(home, DATABASE_FILE))) {
     throw new GossamerError(
       'NOT_FOUND',
       `There is no crawl in ${home}. Start one with "gossamer crawl URL", or name another place with --data or --stack.`,
     );
   }
+  guarded(home, () => makeDataPrivate(home));
   const locks = openLocks(home);
   let connection: SqliteConnection;
   try {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import { codeOf } from '../../errors.ts';
 import { guarded } from './faults.ts';
+import { makePrivate, PRIVATE_FOLDER } from './private.ts';
 
 const MUTEX_WAIT = 30_000;
 
@@ -25,6 +26,7 @@ export function openLocks(folder: string): Locks {
   const take = (file: string, wait: number): Database.Database => {
     const holder = new Database(join(home, file));
     try {
+      makePrivate(join(home, file));
       holder.exec(`PRAGMA busy_timeout = ${wait}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
       return holder;
     } catch (error) {
@@ -44,7 +46,7 @@ export function openLocks(folder: string): Locks {
 
   const exclusively = <T>(action: () => T): T =>
     guarded(folder, () => {
-      mkdirSync(home, { recursive: true });
+      mkdirSync(home, PRIVATE_FOLDER);
       const mutex = take('gate', MUTEX_WAIT);
       try {
         return action();
