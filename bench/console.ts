@@ -47,8 +47,10 @@ async function crawlTwice(folder: string): Promise<void> {
   for (const server of servers) server.close();
 }
 
+const TOKEN = 'benchmark';
+
 async function read(url: string): Promise<string> {
-  const response = await fetch(url);
+  const response = await fetch(url, { headers: { authorization: `Bearer ${TOKEN}` } });
   if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
   return response.text();
 }
@@ -93,7 +95,9 @@ async function main(folder: string): Promise<void> {
   const data = join(folder, 'data');
   if (!existsSync(data)) await crawlTwice(folder);
   rmSync(join(data, 'cache'), { recursive: true, force: true });
-  const server = spawn(CLI[0]!, [CLI[1]!, 'serve', data, '--data', data, '--port', '0', '--json']);
+  const server = spawn(CLI[0]!, [CLI[1]!, 'serve', data, '--data', data, '--port', '0', '--json'], {
+    env: { ...process.env, GOSSAMER_TOKEN: TOKEN },
+  });
   try {
     const [line] = (await once(server.stdout, 'data')) as [Buffer];
     await timeViews((JSON.parse(line.toString()) as { url: string }).url, server.pid!);

@@ -2,6 +2,8 @@ import { GossamerError } from '../errors.ts';
 import { readFormat } from './format.ts';
 import type { Backend } from './ports.ts';
 
+export const DEFAULT_DATA = 'gossamer-data';
+
 /** Where a command or a program acts. */
 export interface Where {
   /** A data folder. The default is `./gossamer-data`. */
@@ -16,7 +18,7 @@ export async function openBackend({ data, stack }: Where, options: { create?: bo
     throw new GossamerError('USAGE', 'Give a data folder or a stack, not both.');
   const backend =
     stack === undefined
-      ? await (await import('./local/index.ts')).openLocal(data ?? 'gossamer-data', options)
+      ? await (await import('./local/index.ts')).openLocal(data ?? DEFAULT_DATA, options)
       : await (await import('./aws/index.ts')).openStack(stack);
   try {
     await readFormat(backend.store);

@@ -63,7 +63,7 @@ export function useConsole(cli) {
   const browser = useBrowser();
 
   /** `troubles` gathers whatever a page should not do: throw, break its policy, open a dialog or load something. */
-  async function open(url) {
+  async function open(url, token) {
     const page = await (await browser()).newPage({ viewport: { width: 1160, height: 900 } });
     page.setDefaultTimeout(PATIENCE);
     onTestFinished(() => page.close());
@@ -72,7 +72,9 @@ export function useConsole(cli) {
     page.on('console', (message) => troubles.push(message.text()));
     page.on('dialog', (dialog) => (dialog.type() === 'confirm' || troubles.push(dialog.message())) && dialog.accept());
     page.on('request', (request) => request.url().startsWith(own) || troubles.push(request.url()));
-    await page.goto(url);
+    const address = new URL(url);
+    if (token) address.searchParams.set('token', token);
+    await page.goto(address.href);
     return { page, troubles };
   }
 
@@ -85,8 +87,8 @@ export function useConsole(cli) {
     },
     /** A console in this process, for tests that start no run through it. */
     async served(path = '') {
-      const server = await startConsole(cli.end.backend, { port: 0 });
-      const opened = await open(server.url + path);
+      const server = await startConsole(cli.end.backend, { port: 0, token: 'right' });
+      const opened = await open(server.url + path, 'right');
       onTestFinished(server.close);
       return { ...opened, url: server.url };
     },
@@ -97,8 +99,9 @@ export function useConsole(cli) {
       });
       let said = '';
       serving.child.stdout.on('data', (chunk) => (said += chunk));
-      const url = await until(() => /http:\S+/.exec(said)?.[0]);
-      return { url, child: serving.child, ended: serving.then((result) => result) };
+      const printed = new URL(await until(() => /http:\S+/.exec(said)?.[0]));
+      const [url, token] = [`${printed.origin}/`, printed.searchParams.get('token')];
+      return { url, token, child: serving.child, ended: serving.then((result) => result) };
     },
   };
 }

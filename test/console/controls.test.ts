@@ -18,8 +18,8 @@ describe.each(KINDS)('the controls on %s', (kind) => {
     const site = await startSite({ '/': links('/flaky'), '/flaky': { status: 500 }, '/added': '<h1>Added later</h1>' });
     const job = { seeds: [site.url], politeness: { retries: 0 } };
     await cli.crawl('shop', jobFile(job));
-    const { url } = await serve(folder());
-    const { page, troubles } = await open(`${url}jobs/shop`);
+    const { url, token } = await serve(folder());
+    const { page, troubles } = await open(`${url}jobs/shop`, token);
     await expectState(page, 'Finished with warnings');
     site.routes['/flaky'] = 'mended';
     await press(page, 'Retry failures');
@@ -86,7 +86,7 @@ describe('a console on a laptop', () => {
       'typo.yaml': 'seeds: [https://shop.example/]\nschedul: daily\n',
     });
     const first = await serve([files()]);
-    const { page } = await open(first.url);
+    const { page } = await open(first.url, first.token);
     await page
       .locator('#jobs')
       .getByText(/-01-01 04:00 UTC/)
@@ -129,7 +129,8 @@ describe('a console on a laptop', () => {
 
     second.child.kill('SIGKILL');
     await second.ended;
-    await page.goto(`${(await serve([files()])).url}jobs/${name}`);
+    const second = await serve([files()]);
+    await page.goto(`${second.url}jobs/${name}?token=${second.token}`);
     await expectState(page, 'Not running');
     await press(page, 'Resume');
     await expectState(page, 'Running');
@@ -145,8 +146,8 @@ describe('a console on a laptop', () => {
     });
     const crawling = cli.startCrawl('live', jobFile({ seeds: [site.url], politeness: { retries: 30 } }));
     await until(() => site.paths().includes('/busy'));
-    const { url, child } = await serve([scratch()()]);
-    const { page } = await open(`${url}jobs/live`);
+    const { url, token, child } = await serve([scratch()()]);
+    const { page } = await open(`${url}jobs/live`, token);
     await page.setViewportSize({ width: 390, height: 500 });
     await page.locator('#broken a').first().focus();
     await page.evaluate('document.activeElement.scrollIntoView({ block: "end" })');

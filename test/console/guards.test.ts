@@ -1,5 +1,7 @@
+import { readFileSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startConsole } from '../../lib/console/server/server.ts';
 import { rewriteHtml } from '../../lib/console/stored/rewrite.ts';
@@ -27,7 +29,7 @@ const statusOf = (url, headers = {}, body = undefined) =>
   );
 
 async function consoleAt(options) {
-  const server = await startConsole(cli.end.backend, { port: 0, ...options });
+  const server = await startConsole(cli.end.backend, { port: 0, token: 'right', ...options });
   onTestFinished(server.close);
   return { url: server.url, origin: new URL(server.url).origin };
 }
@@ -35,6 +37,7 @@ async function consoleAt(options) {
 test('takes a control only from its own page, and only for the run that the page showed', async () => {
   await cli.crawl('guarded', (await startSite({ '/': 'one page' })).url);
   const { url, origin } = await consoleAt();
+  const asOwner = (url, headers, body) => statusOf(url, { authorization: 'Bearer right', ...headers }, body);
   const rebound = `rebound.example:${new URL(url).port}`;
   const foreign = [
     {},
@@ -46,30 +49,48 @@ test('takes a control only from its own page, and only for the run that the page
   ];
   for (const action of ['run', 'export'])
     for (const headers of foreign)
-      expect(await statusOf(`${url}do/${action}`, headers, 'job=guarded&format=pages')).toBe(403);
-  expect(await statusOf(`${url}do/run?job=guarded`)).toBe(404);
-  expect(await statusOf(url, { host: rebound })).toBe(403);
-  expect(await statusOf(url, { 'sec-fetch-site': 'cross-site', 'sec-fetch-dest': 'image' })).toBe(403);
-  expect(await statusOf(`${url}do/seeds`, { origin }, `job=guarded&urls=${'x'.repeat(1_000_000)}`)).toBe(400);
+      expect(await asOwner(`${url}do/${action}`, headers, 'job=guarded&format=pages')).toBe(403);
+  expect(await asOwner(`${url}do/run?job=guarded`)).toBe(404);
+  expect(await asOwner(url, { host: rebound })).toBe(403);
+  expect(await asOwner(url, { 'sec-fetch-site': 'cross-site', 'sec-fetch-dest': 'image' })).toBe(403);
+  expect(await asOwner(`${url}do/seeds`, { origin }, `job=guarded&urls=${'x'.repeat(1_000_000)}`)).toBe(400);
   expect((await cli.status('guarded')).run).toBe(1);
 
-  expect(await statusOf(`${url}do/run`, { origin }, 'job=guarded')).toBe(200);
-  expect(await statusOf(`${url}do/stop`, { origin }, 'job=guarded&run=1')).toBe(409);
+  expect(await asOwner(`${url}do/run`, { origin }, 'job=guarded')).toBe(200);
+  expect(await asOwner(`${url}do/stop`, { origin }, 'job=guarded&run=1')).toBe(409);
   expect(await cli.status('guarded')).toMatchObject({ run: 2, exit: null });
 });
 
-test('listens beyond loopback only with a token, and then asks everything for it', async () => {
-  const refused = await cli.start('serve', scratch()(), '--port', '0', '--host', '0.0.0.0');
-  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining('Set GOSSAMER_TOKEN')]);
+it('makes a token, keeps it, prints the address with it, and signs out', async () => {
+  const first = await serve([scratch()()]);
+  const file = join(cli.end.flags[1], 'token');
+  expect([readFileSync(file, 'utf8'), statSync(file).mode & 0o777]).toEqual([`${first.token}\n`, 0o600]);
+  expect(first.token).toMatch(/^[\da-f]{48}$/);
+  expect(await statusOf(first.url)).toBe(401);
+  const { page } = await open(first.url, first.token);
+  expect(page.url()).toBe(first.url);
+  const [{ name, value }] = await page.context().cookies();
+  const cookie = `${name}=${value}`;
 
-  const { url, origin } = await consoleAt({ token: 'right' });
+  first.child.kill('SIGINT');
+  await first.ended;
+  const second = await serve([scratch()(), '--port', new URL(first.url).port]);
+  expect([second.token, await statusOf(first.url, { cookie })]).toEqual([first.token, 200]);
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  await page.getByLabel('Token').waitFor();
+  expect([await page.context().cookies(), await statusOf(first.url, { cookie })]).toEqual([[], 401]);
+  expect((await serve([scratch()()], { GOSSAMER_TOKEN: 'chosen' })).token).toBeNull();
+});
+
+test('asks everything for the token', async () => {
+  const { url, origin } = await consoleAt({ allowsProxy: true });
   for (const path of ['', 'jobs/guarded', '?token=wrong', 'stored/0/guarded/1/page', 'nothing']) {
     expect(await statusOf(url + path)).toBe(401);
     expect(
       await statusOf(url + path, { authorization: 'Bearer wrong', cookie: `gossamer-${new URL(url).port}=right` }),
     ).toBe(401);
   }
-  for (const action of ['run', 'export', 'sign-in'])
+  for (const action of ['run', 'export', 'sign-in', 'sign-out'])
     expect(await statusOf(`${url}do/${action}`, { origin }, 'job=guarded')).toBe(401);
   expect(await statusOf(url, { authorization: 'Bearer right', host: 'crawler.example' })).toBe(200);
   const { headers } = await fetch(`${url}/other.example?token=right&q=a`, { redirect: 'manual' });

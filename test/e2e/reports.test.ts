@@ -123,9 +123,10 @@ describe.each(KINDS)('reports on %s', (kind) => {
     const crawling = cli.startCrawl('slow', slow.url, wall.url);
     await until(() => slow.paths().length > 0);
     const following = cli.start('log', 'slow', '--follow');
-    const page = await startConsole(cli.end.backend, { port: 0 });
+    const page = await startConsole(cli.end.backend, { port: 0, token: 'right' });
     onTestFinished(page.close);
-    const live = async () => (await fetch(`${page.url}jobs/slow`)).text();
+    const live = async () =>
+      (await fetch(`${page.url}jobs/slow`, { headers: { authorization: 'Bearer right' } })).text();
     await until(async () => /Retry-After[^]*seem to block[^]*Forbidden/.test(await live()));
 
     const { findings, attended } = await cli.status('slow');

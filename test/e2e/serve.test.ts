@@ -11,7 +11,10 @@ import { startSite, startWeb, until } from '../support/sites.ts';
 async function serve(cli, ...args) {
   const serving = cli.start('serve', ...args, '--port', '0', '--json');
   const [line] = await once(serving.child.stdout, 'data');
-  expect((await fetch(JSON.parse(line).url)).status).toBe(200);
+  const { url, token } = JSON.parse(line);
+  const { origin } = new URL(url);
+  expect((await fetch(origin)).status).toBe(401);
+  expect((await fetch(origin, { headers: { authorization: `Bearer ${token}` } })).status).toBe(200);
   return { end: (signal = 'SIGINT') => serving.child.kill(signal) && serving };
 }
 

@@ -14,7 +14,7 @@ const SERVE_HELP = `
 It starts each job when its schedule says, imports the seed files dropped in its inbox, and notices job files that
 are added, changed or removed. Ctrl-C pauses the runs, and the next "serve" goes on with them.
 With --stack it only serves the console: the stack runs its own schedules and inbox.
-Where GOSSAMER_TOKEN is set, the console asks for it. Any --host but a loopback address needs one.`;
+The console asks for a token, which is in the address that is printed. GOSSAMER_TOKEN sets one of your own.`;
 
 export function seedCommands(program: Command): void {
   const seeds = program

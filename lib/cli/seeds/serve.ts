@@ -1,6 +1,8 @@
 import { once } from 'node:events';
+import { DEFAULT_DATA } from '../../backends/open.ts';
 import { type Backend, runsInProcess } from '../../backends/ports.ts';
 import { startConsole } from '../../console/server/server.ts';
+import { tokenIn } from '../../console/server/token.ts';
 import { importNews, openInbox, watchInbox } from '../../controller/inbox/inbox.ts';
 import { createService, type News, type Service } from '../../controller/local/service.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
@@ -79,11 +81,15 @@ export async function run(flags: Flags & { port: number; host?: string }, given?
       saveOptions: () => ({ onProblem: problemReporter() }),
     };
     const service = runsInProcess(backend) ? createService(backend, folder, options) : undefined;
-    const token = process.env.GOSSAMER_TOKEN?.trim();
-    const { url, close } = await startConsole(backend, { port: flags.port, host: flags.host, token, service });
+    const chosen = process.env.GOSSAMER_TOKEN?.trim();
+    const token = chosen || tokenIn(flags.stack ? backend.cacheFolder : (flags.data ?? DEFAULT_DATA));
+    const { port, host } = flags;
+    const { url, close } = await startConsole(backend, { port, host, token, allowsProxy: Boolean(chosen), service });
     try {
-      await print(flags, { url }, `The console is at ${url}`);
-      if (token) say('It asks for the token that is in GOSSAMER_TOKEN.');
+      // A token that its owner chose stays out of the logs.
+      const address = chosen ? url : `${url}?${new URLSearchParams({ token })}`;
+      await print(flags, { url: address, ...(!chosen && { token }) }, `The console is at ${address}`);
+      if (chosen) say('It asks for the token that is in GOSSAMER_TOKEN.');
       if (service) await keepLooking(backend, service, log, signal);
       else if (!signal.aborted) await once(signal, 'abort');
     } finally {

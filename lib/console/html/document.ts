@@ -15,6 +15,7 @@ export interface Page {
   search?: { label: string; query?: string; path?: string; kept?: [name: string, value: string][] };
   /** How long a served page waits between updates. */
   refreshMs?: number;
+  isSignedOut?: true;
 }
 
 const USUAL_REFRESH = 2000;
@@ -35,6 +36,8 @@ const searchBox = ({ label, query, path, kept = [] }: NonNullable<Page['search']
     ([name, value]) => markup`<input type="hidden" name="${name}" value="${value}">`,
   )}</form>`;
 
+const SIGN_OUT = markup`<form id="sign-out" class="control" method="post" action="/do/sign-out"><button>Sign out</button></form>`;
+
 function documentOf(page: Page, kind: 'served' | 'saved', script: string, head: Content): string {
   const { title, body, search, refreshMs = USUAL_REFRESH } = page;
   const brand = kind === 'served' ? markup`<a href="/">Gossamer</a>` : 'Gossamer';
@@ -44,7 +47,7 @@ function documentOf(page: Page, kind: 'served' | 'saved', script: string, head: 
 <meta http-equiv="x-dns-prefetch-control" content="off">
 <link rel="icon" href="data:,"><title>${title} · Gossamer</title><style>${new Html(STYLE)}</style></head>
 <body class="${kind}"><div id="notices"><div id="silence" role="alert"></div><div id="message" role="status"></div></div>
-<div id="app" data-refresh="${refreshMs}"><header id="bar"><p class="brand">${brand}</p>${search && searchBox(search)}</header>
+<div id="app" data-refresh="${refreshMs}"><header id="bar"><p class="brand">${brand}</p>${search && searchBox(search)}${kind === 'served' && !page.isSignedOut && SIGN_OUT}</header>
 <main id="main">${body}</main></div>
 <script type="module">${new Html(script)}</script></body></html>
 `.text;

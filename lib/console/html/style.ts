@@ -42,7 +42,8 @@ small, section > header p, dt { font-size: 12.5px; }
 #message:not(:empty) { position: fixed; inset: auto 12px 16px; width: fit-content; margin: auto; border-radius: 8px; cursor: pointer; }
 .silent [data-live] { --tone: var(--quiet); }
 #bar { display: flex; align-items: center; gap: 24px; min-height: 40px; margin-bottom: 20px; }
-#search { flex: 1; }
+#search { flex: 1; min-width: 0; }
+#sign-out { margin-left: auto; }
 .brand { color: var(--accent); font-weight: 600; font-size: 12px; letter-spacing: 0.1em; text-transform: uppercase; }
 #top { display: grid; gap: 6px; grid-template-columns: minmax(0, 1fr); }
 .title, .actions, .chips, .tabs, .pager { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }

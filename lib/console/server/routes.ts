@@ -24,6 +24,7 @@ const TITLES: Record<number, string> = { 400: 'Not understood', 404: 'Not found'
 
 const signInPage = (message: string): Page => ({
   title: 'Sign in',
+  isSignedOut: true,
   body: markup`<h1>Sign in</h1><section id="sign-in"><p>${message}</p><form id="sign-in-form" class="control field" method="post" action="/do/sign-in"><label><span>Token</span><input id="token" name="token" type="password" autocomplete="current-password" required></label><button class="main">Sign in</button></form></section>`,
 });
 
@@ -76,6 +77,7 @@ export function createRoutes(site: Site): (request: IncomingMessage) => Promise<
         ? json(200, { message: '' }, { 'set-cookie': cookie })
         : refusal(request, 401, 'That is not the token.');
     }
+    if (action === 'sign-out') return json(200, { message: '', path: '/' }, { 'set-cookie': access.signOut(headers) });
     const control = CONTROLS.get(action);
     return control ? json(200, await control(site, form)) : refusal(request, 404, 'The console has no such control.');
   }
@@ -99,7 +101,7 @@ export function createRoutes(site: Site): (request: IncomingMessage) => Promise<
     const location = changedPath(address, { token: undefined }).replace(/^\/+/, '/');
     if (cookie) return { status: 303, headers: { location, 'set-cookie': cookie }, body: '' };
     if (!access.isSignedIn(headers))
-      return refusal(request, 401, 'This console needs the token that its server has in GOSSAMER_TOKEN.');
+      return refusal(request, 401, 'Open the address that "gossamer serve" printed, or enter its token.');
     return html(200, await pageAt(site, address));
   }
 

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Backend } from '../../backends/ports.ts';
 import type { Service } from '../../controller/local/service.ts';
@@ -18,8 +19,10 @@ export interface ConsoleOptions {
   /** 0 takes any that is free. */
   port: number;
   host?: string;
-  /** With one, every request needs it. */
-  token?: string;
+  /** Every request needs it. */
+  token: string;
+  /** A proxy may stand in front, and pass on a host name of its own. */
+  allowsProxy?: boolean;
   /** Drives the runs that the console starts, where the back end does not. */
   service?: Service;
 }
@@ -47,12 +50,7 @@ async function send(response: ServerResponse, { status, headers, body }: Reply):
 }
 
 export async function startConsole(backend: Backend, options: ConsoleOptions): Promise<RunningConsole> {
-  const { port, host = '127.0.0.1', token, service } = options;
-  if (!token && !isLoopback(host))
-    throw new GossamerError(
-      'USAGE',
-      `On "${host}" other machines could reach the console, so it needs a token. Set GOSSAMER_TOKEN to a long random text, or leave out --host.`,
-    );
+  const { port, host = '127.0.0.1', token, allowsProxy, service } = options;
   const [closing, catalogs] = [new AbortController(), createCatalogs(backend)];
   const answer = createRoutes({
     backend,
@@ -60,7 +58,7 @@ export async function startConsole(backend: Backend, options: ConsoleOptions): P
     catalogs,
     search: createTextSearch(backend, closing.signal),
     slowly: createSlowWork(),
-    access: createAccess(token || undefined),
+    access: createAccess(token, join(backend.cacheFolder, 'sign-ins'), isLoopback(host) && !allowsProxy),
     shownJobs: new Set(),
   });
   const server = createServer((request, response) => {
