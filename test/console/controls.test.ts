@@ -129,8 +129,8 @@ describe('a console on a laptop', () => {
 
     second.child.kill('SIGKILL');
     await second.ended;
-    const second = await serve([files()]);
-    await page.goto(`${second.url}jobs/${name}?token=${second.token}`);
+    const third = await serve([files()]);
+    await page.goto(`${third.url}jobs/${name}?token=${third.token}`);
     await expectState(page, 'Not running');
     await press(page, 'Resume');
     await expectState(page, 'Running');
