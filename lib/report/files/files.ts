@@ -9,10 +9,10 @@ import { copyRemover } from '../../exports/copies.ts';
 import { createAdmission } from '../../frontier/admission.ts';
 import type { Notice } from '../../pipeline/plugins/define.ts';
 import type { Run } from '../../run/run.ts';
-import type { Job } from '../../job/schema.ts';
 import { loadRoots, type Settings } from '../../seeds/settings.ts';
 import type { GapCounts } from '../check/causes.ts';
 import { countGaps, createGapFinder } from '../check/gaps.ts';
+import { configurationOf } from './configuration.ts';
 import { newStatistics } from './run-statistics.ts';
 import { readRunStatus } from '../status/run-status.ts';
 import { journalLines, outcomeLines, waitingLines } from './journal.ts';
@@ -25,27 +25,9 @@ import { emptinessOf, noticesOf, suspicionsOf } from '../status/suspicions.ts';
 
 /** The error logs and the journal are gathered while the crawl log is written. One that outgrows this gets a pass of its own. */
 const MOST_HELD = 8_000_000;
-const HIDDEN = '(hidden)';
 
 const gzipped = (text: string | Buffer): Buffer => gzipSync(text, { level: 1 });
 const textOf = (lines: LogLine[]): string => lines.map(({ text }) => `${text}\n`).join('');
-
-/** Without the credentials that were written into it, as opposed to named in it. */
-function configurationOf(job: Job): string {
-  const hide = (text: string): string => (/^(\w+ )?\$\{\w+\}$/.test(text) ? text : HIDDEN);
-  const replacer = (key: string, value: unknown): unknown => {
-    // Whoever has a chat's URL can post to it.
-    if (key === 'sinks')
-      return job.sinks.map((sink) =>
-        /^(slack|discord|ntfy)$/.test(sink.type) && 'url' in sink ? { ...sink, url: hide(sink.url) } : sink,
-      );
-    if ((key === 'headers' || value === job.login?.fields) && typeof value === 'object' && value)
-      return Object.fromEntries(Object.entries(value).map(([name, text]) => [name, hide(String(text))]));
-    if (typeof value !== 'string') return value;
-    return /password|secret|token/i.test(key) ? hide(value) : value.replace(/^(\w+:\/\/)[^/]*@/, `$1${HIDDEN}@`);
-  };
-  return `${JSON.stringify(job, replacer, 2)}\n`;
-}
 
 export interface Writing {
   backend: Backend;
