@@ -50,13 +50,17 @@ const opensearch = z.strictObject({
 
 export type OpenSearchConfig = z.output<typeof opensearch>;
 
+const CLASSIC_AWS_HOST = /\.(?<inHost>[\w-]+)\.(?<service>es|aoss)(?:-fips)?\.amazonaws\.com(?:\.cn)?$/;
+const DUAL_STACK_AWS_HOST =
+  /\.(?<service>aos|aoss)(?:-fips)?\.(?<inHost>[\w-]+)\.on\.(?:aws|amazonwebservices\.com\.cn)$/;
+
 /** How requests to AWS's managed domains and serverless collections are signed. */
 export function signingOf({
   url,
   region,
 }: Pick<OpenSearchConfig, 'url' | 'region'>): { region: string; service: 'es' | 'aoss' } | undefined {
-  const [, inHost, service] =
-    /\.([\w-]+)\.(es|aos|aoss)\.(?:amazonaws\.com(?:\.cn)?|on\.aws)$/.exec(URL.parse(url)?.hostname ?? '') ?? [];
+  const host = URL.parse(url)?.hostname ?? '';
+  const { inHost, service } = (CLASSIC_AWS_HOST.exec(host) ?? DUAL_STACK_AWS_HOST.exec(host))?.groups ?? {};
   const found = region ?? inHost;
   return found ? { region: found, service: service === 'aoss' ? 'aoss' : 'es' } : undefined;
 }

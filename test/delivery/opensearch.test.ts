@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { connectOpenSearch } from '../../lib/delivery/sinks/opensearch.ts';
 import { signingOf } from '../../lib/job/sink-schema.ts';
 import { jsonLd } from '../pipeline/pages.ts';
 import { KINDS } from '../support/backends.ts';
@@ -18,13 +19,35 @@ it("knows AWS's domains and collections by their names", () => {
   const urls = [
     'https://search-a-1.eu-west-1.es.amazonaws.com',
     'https://b.us-east-2.aoss.amazonaws.com/',
+    'https://search-a-1.aos.eu-west-1.on.aws',
+    'https://b.aoss.us-east-2.on.aws',
+    'https://b.us-east-2.aoss-fips.amazonaws.com',
     'https://es.example',
   ];
   expect(urls.map((url) => signingOf({ url }))).toEqual([
     { region: 'eu-west-1', service: 'es' },
     { region: 'us-east-2', service: 'aoss' },
+    { region: 'eu-west-1', service: 'es' },
+    { region: 'us-east-2', service: 'aoss' },
+    { region: 'us-east-2', service: 'aoss' },
     undefined,
   ]);
+});
+
+it('takes a 404 for done where it deletes a document, and not where it indexes one', async () => {
+  const missing = { status: 404, error: { type: 'index_not_found_exception', reason: 'no such index' } };
+  const cluster = await startSite({
+    '/pages': '',
+    '/pages/_bulk': async ({ response }) => {
+      const [action] = Object.keys(JSON.parse((await bodyOf(response.req)).split('\n')[0]));
+      return text(JSON.stringify({ items: [{ [action]: missing }] }), 'application/json');
+    },
+  });
+  const sink = connectOpenSearch({ url: cluster.url, index: 'pages', timeout: 10_000 });
+  onTestFinished(sink.close);
+  const batch = { records: [], changes: [] };
+  await sink.deliver({ ...batch, retired: ['a'] });
+  await expect(sink.deliver({ ...batch, records: [{ key: 'a' }] })).rejects.toThrow('index_not_found_exception');
 });
 
 describe.each(KINDS)('a receiver of the bulk API, on %s', (kind) => {

@@ -27,7 +27,7 @@ export async function receiver(...statuses) {
   return hook;
 }
 
-/** A real SMTP server, which offers STARTTLS and wants a login. It refuses addresses that begin with `nobody`. */
+/** A real SMTP server, which offers STARTTLS and wants a login. It refuses addresses that begin with `nobody`, and a whole mail for one that begins with `unverified`. */
 export async function mailbox() {
   const mails = [];
   const server = new SMTPServer({
@@ -39,6 +39,8 @@ export async function mailbox() {
     onRcptTo: ({ address }, _, done) => done(address.startsWith('nobody') ? new Error('No such user') : undefined),
     onData: (stream, { envelope }, done) =>
       void simpleParser(stream).then((mail) => {
+        if (envelope.rcptTo.some(({ address }) => address.startsWith('unverified')))
+          return done(Object.assign(new Error('Message rejected: an address is not verified'), { responseCode: 554 }));
         mails.push(Object.assign(mail, { recipients: envelope.rcptTo.map(({ address }) => address) }));
         done();
       }),

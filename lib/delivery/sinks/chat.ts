@@ -1,15 +1,21 @@
 /** Slack, Discord and ntfy, which each take a message as one POST. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { expandSecrets } from '../../job/secrets.ts';
 import type { SinkConfig } from '../../job/sink-schema.ts';
 import type { DigestFormat, Message } from '../digest/messages.ts';
 import type { OpenSink } from './index.ts';
-import { type Payload, post } from './post.ts';
+import { type RateLimit, reserve } from './pace.ts';
+import { type Endpoint, type Payload, post } from './post.ts';
 
 type Chat = Extract<SinkConfig, { type: 'slack' | 'discord' | 'ntfy' }>;
 
 interface ChatService extends DigestFormat {
   label: string;
   payloadOf(message: Message): Payload;
+  /** Where to post, given the URL that the service hands out. */
+  target?: Endpoint['target'];
+  /** Counts all that one sender posts to a server, whatever the channel. */
+  limit?: RateLimit;
 }
 
 /** Slack's limit for a webhook, which is within the others' too. */
@@ -28,6 +34,14 @@ const forSlack = (text: string): string =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 const forDiscord = (text: string): string => text.replace(/[\\*_~`|[\]<>]|^[#-]/gm, '\\$&');
 
+/** An older API may give Retry-After in milliseconds. Without `wait`, a message that was not saved is no error. */
+function discordTarget(given: URL): URL {
+  const url = new URL(given);
+  url.pathname = url.pathname.replace(/\/api\/(?:v\d\/)?webhooks\//, '/api/v10/webhooks/');
+  url.searchParams.set('wait', 'true');
+  return url;
+}
+
 const SERVICES: Record<Chat['type'], ChatService> = {
   slack: {
     label: 'Slack',
@@ -42,6 +56,7 @@ const SERVICES: Record<Chat['type'], ChatService> = {
     label: 'Discord',
     bytes: 2000 - ROOM_FOR_TITLE,
     messages: MOST_MESSAGES,
+    target: discordTarget,
     escape: forDiscord,
     link: (url) => `<${url}>`,
     payloadOf: ({ title, text }) =>
@@ -52,6 +67,7 @@ const SERVICES: Record<Chat['type'], ChatService> = {
     // It turns a longer message into an attachment.
     bytes: 4000,
     messages: MOST_MESSAGES,
+    limit: { burst: 60, every: 5000 },
     escape: asItIs,
     link: asItIs,
     payloadOf: ({ title, text }) => ({ headers: { 'content-type': 'text/plain; charset=utf-8', title }, body: text }),
@@ -61,17 +77,30 @@ const SERVICES: Record<Chat['type'], ChatService> = {
 /** When the latest post ends, by URL, since several sinks and jobs may share a channel. */
 const lastPosts = new Map<string, Promise<number>>();
 
+const restedAt = new Map<string | undefined, number>();
+
+function waitFor({ limit }: ChatService, url: string): number {
+  if (!limit) return 0;
+  const server = URL.parse(expandSecrets(url))?.origin;
+  const reserved = reserve(limit, restedAt.get(server) ?? 0, performance.now());
+  restedAt.set(server, reserved.restedAt);
+  return reserved.wait;
+}
+
 export function openChat(config: Chat): OpenSink {
   const service = SERVICES[config.type];
+  const { label, target, limit } = service;
   const closing = new AbortController();
   const { signal } = closing;
   return {
     digest: service,
     async deliver({ message }) {
       const posted = Promise.resolve(lastPosts.get(config.url)).then(async (last = -Infinity) => {
-        await sleep(Math.max(0, last + BETWEEN_MESSAGES - performance.now()), undefined, { signal });
+        await sleep(Math.max(waitFor(service, config.url), last + BETWEEN_MESSAGES - performance.now()), undefined, {
+          signal,
+        });
         await post(
-          { ...config, label: service.label, signal, retryWaits: [BETWEEN_MESSAGES] },
+          { ...config, label, target, signal, retryWaits: [limit?.every ?? BETWEEN_MESSAGES] },
           service.payloadOf(message!),
         );
       });

@@ -1,5 +1,5 @@
 /** Plain-text mail by SMTP. */
-import { messageOf } from '../../errors.ts';
+import { codeOf, messageOf } from '../../errors.ts';
 import { expandSecrets } from '../../job/secrets.ts';
 import type { SinkConfig } from '../../job/sink-schema.ts';
 import { fingerprint } from '../../pipeline/changes/identity.ts';
@@ -36,10 +36,31 @@ function transportOptions({ smtp, username, password, timeout }: Email) {
   };
 }
 
-function errorOf(error: unknown): Error {
-  const { code, responseCode = 0 } = error as { code?: string; responseCode?: number };
-  const message = `The mail server did not take the message (${messageOf(error)}).`;
-  return code === 'EMESSAGE' && responseCode >= 500 ? new BatchRefused(message) : new Error(message);
+const isFinal = (error: unknown): boolean => ((error as { responseCode?: number }).responseCode ?? 0) >= 500;
+
+function errorOf(cause: unknown): Error {
+  const message = `The mail server did not take the message (${messageOf(cause)}).`;
+  return new (codeOf(cause) === 'EMESSAGE' && isFinal(cause) ? BatchRefused : Error)(message, { cause });
+}
+
+/** Sends the mail to those of its recipients, and returns the ones that were refused. */
+type SendTo = (recipients: string[]) => Promise<string[]>;
+
+/** Some servers, such as Amazon SES in its sandbox, refuse the whole mail for one recipient. Each is then sent its own. */
+async function sendToAll(send: SendTo, recipients: string[]): Promise<string[]> {
+  try {
+    return await send(recipients);
+  } catch (error) {
+    if (!(error instanceof BatchRefused) || recipients.length === 1) throw error;
+    const refused: string[] = [];
+    for (const recipient of recipients) {
+      await send([recipient]).catch((fault: Error) =>
+        isFinal(fault.cause) ? refused.push(recipient) : Promise.reject(fault),
+      );
+    }
+    if (refused.length === recipients.length) throw error;
+    return refused;
+  }
 }
 
 export const openEmail = (config: Email, warn: SinkContext['warn']): OpenSink => ({
@@ -51,11 +72,16 @@ export const openEmail = (config: Email, warn: SinkContext['warn']): OpenSink =>
       to: config.to.map(expandSecrets),
       subject: message!.title,
       text: `${message!.text}\n`,
-      // Mailboxes drop a repeat that has the same id.
+      // Mailboxes drop a repeat that has the same id, unless the server gives it another, as Amazon SES does.
       messageId: `<${fingerprint(`${job} ${id}`)}@gossamer.invalid>`,
       headers: { 'Auto-Submitted': 'auto-generated' },
     };
-    const { rejected = [] } = await transport.sendMail(mail).catch((error: unknown) => Promise.reject(errorOf(error)));
+    const send: SendTo = (to) =>
+      transport.sendMail({ ...mail, envelope: { from: mail.from, to } }).then(
+        ({ rejected = [] }) => rejected,
+        (error: unknown) => Promise.reject(errorOf(error)),
+      );
+    const rejected = await sendToAll(send, mail.to);
     if (rejected.length > 0)
       await warn(`The mail server refused ${rejected.join(', ')}. The other recipients got the message.`);
   },

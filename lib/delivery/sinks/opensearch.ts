@@ -55,11 +55,16 @@ function* requestsOf(batch: SinkBatch): Generator<string> {
 }
 
 /** The reply is 200 even if items failed. A 400 judges its document, and any other status the cluster. */
-function checkItems(items: BulkItem[]): void {
-  const failed = items.filter(({ status, error }) => error && status !== 404);
+function checkItems(items: Record<string, BulkItem>[]): void {
+  // What is not there needs no deleting.
+  const failed = items
+    .filter((item) => item.delete?.status !== 404)
+    .flatMap((item) => Object.values(item))
+    .filter(({ status, error }) => error ?? status >= 300);
   const worst = failed.find(({ status }) => status !== 400) ?? failed[0];
   if (!worst) return;
-  const message = `OpenSearch did not take ${failed.length} of ${items.length} documents: ${worst.error!.type}, ${worst.error!.reason?.slice(0, 200)}.`;
+  const why = worst.error ? `${worst.error.type}, ${worst.error.reason?.slice(0, 200)}` : `status ${worst.status}`;
+  const message = `OpenSearch did not take ${failed.length} of ${items.length} documents: ${why}.`;
   throw worst.status === 400 ? new BatchRefused(message) : new Error(message);
 }
 
@@ -97,9 +102,11 @@ export function connectOpenSearch(config: OpenSearchConfig): {
         if (!isIndexThere) await ensureIndex();
         for (const body of requestsOf(batch)) {
           const reply = await client.bulk({ index, body: body as never });
-          checkItems(reply.body.items.flatMap((item) => Object.values(item)));
+          checkItems(reply.body.items);
         }
       } catch (error) {
+        // The index may have been deleted.
+        isIndexThere = false;
         throw faultOf(error);
       }
     },

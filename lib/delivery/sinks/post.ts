@@ -12,6 +12,8 @@ export interface Endpoint {
   /** The URL and the headers' values may hold `${SECRETS}`. */
   url: string;
   headers?: Record<string, string>;
+  /** Changes the URL, once its secrets are filled in. */
+  target?: (url: URL) => URL;
   timeout: number;
   signal: AbortSignal;
   /** The waits before a request is tried again at once. */
@@ -42,7 +44,12 @@ function requestOf(endpoint: Endpoint, payload: Payload): Request {
     if (/[^\t -~]/.test(value)) throw new Error(`${endpoint.label}'s header ${name} must be one line of ASCII.`);
     headers.set(name, value);
   }
-  return new Request(url, { method: 'POST', headers, body: payload.body, redirect: 'manual' });
+  return new Request(endpoint.target?.(url) ?? url, {
+    method: 'POST',
+    headers,
+    body: payload.body,
+    redirect: 'manual',
+  });
 }
 
 class Retryable extends Error {}
