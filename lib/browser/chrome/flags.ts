@@ -41,6 +41,9 @@ const UNTHROTTLED = [
   '--disable-renderer-backgrounding',
 ];
 
+/** On Windows the browser would start itself anew, without our pipes: when it is elevated, and Edge at other times too. */
+const NO_RELAUNCH = ['--do-not-de-elevate', '--edge-skip-compat-layer-relaunch'];
+
 const DISABLED_FEATURES = [
   // With these off, a tab keeps one process for all its pages and frames, and one session sees every request.
   'BackForwardCache',
@@ -57,6 +60,8 @@ const DISABLED_FEATURES = [
   'HttpsFirstBalancedModeAutoEnable',
   'LocalNetworkAccessChecks',
   'Prerender2',
+  // An elevated browser would start itself anew. Releases differ in whether this or the flag stops that.
+  'AutoDeElevate',
   // These serve a person at a window, and cost CPU at every page.
   'AutofillServerCommunication',
   'DialMediaRouteProvider',
@@ -84,6 +89,7 @@ export function browserFlags(profile: string, proxyPort: number): string[] {
     ...noNetwork(proxyPort),
     ...QUIET,
     ...UNTHROTTLED,
+    ...NO_RELAUNCH,
     `--disable-features=${DISABLED_FEATURES.join()}`,
     '--disable-site-isolation-trials',
     '--block-new-web-contents',

@@ -5,6 +5,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
+import { resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { Connection } from 'puppeteer-core/internal/cdp/Connection.js';
 import { PipeTransport } from 'puppeteer-core/internal/node/PipeTransport.js';
@@ -23,9 +24,10 @@ export interface Browser {
 
 const LONGEST_START = 60_000;
 const NO_TIMEOUT = 0;
+const HAS_GROUPS = process.platform !== 'win32';
 /** A page that broke out of its process should find no credentials in the environment. */
 const INHERITED =
-  /^(PATH|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|TE?MP|LD_LIBRARY_PATH|FONTCONFIG_\w+|XDG_\w+|CHROME_DEVEL_SANDBOX|SYSTEM\w+|WINDIR|USERPROFILE|\w*APPDATA|PROGRAM.+)$/i;
+  /^(PATH|HOME|USER|LANG|LC_\w+|TZ|LD_LIBRARY_PATH|FONTCONFIG_\w+|XDG_\w+|CHROME_DEVEL_SANDBOX|SYSTEM\w+|WINDIR|USERPROFILE|\w*APPDATA|PROGRAM.+)$/i;
 
 const MOST_MEGABYTES_A_PROCESS = 3072;
 /** What the limit counts of a single-process browser though it is never touched, such as its threads' stacks. */
@@ -37,24 +39,40 @@ function megabytesAProcess(): number {
   return Math.min(MOST_MEGABYTES_A_PROCESS, RESERVED_MEGABYTES + Math.floor(lambda / 2));
 }
 
-/** The limit of the script heap does not count buffers and pictures, and this one does. */
-const withMemoryLimit = (...command: string[]): string[] =>
+/**
+ * The limit of the script heap does not count buffers and pictures, and this one does. A core dump would hold the
+ * pages' cookies, and one is enough to fill Lambda's temporary folder.
+ */
+const withLimits = (...command: string[]): string[] =>
   process.platform === 'linux'
-    ? ['/bin/sh', '-c', `ulimit -d ${megabytesAProcess() * 1024}; exec "$@"`, 'sh', ...command]
+    ? ['/bin/sh', '-c', `ulimit -c 0; ulimit -d ${megabytesAProcess() * 1024}; exec "$@"`, 'sh', ...command]
     : command;
+
+/**
+ * A browser that is killed leaves its temporary files, so they go into the profile, where it runs. TMPDIR is relative
+ * because it holds a socket, whose path may have only about 100 characters.
+ */
+const environmentOf = (profile: string): NodeJS.ProcessEnv => ({
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+  TMPDIR: '.',
+  MAC_CHROMIUM_TMPDIR: '.',
+  TMP: profile,
+  TEMP: profile,
+});
 
 export async function launch(executable: string): Promise<Browser> {
   const proxy = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
   const [profile] = await Promise.all([createProfile(), once(proxy, 'listening')]);
-  const [program, ...words] = withMemoryLimit(
-    executable,
+  const [program, ...words] = withLimits(
+    resolve(executable),
     ...browserFlags(profile, (proxy.address() as AddressInfo).port),
   );
   const child = spawn(program!, words, {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
-    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+    cwd: profile,
+    env: environmentOf(profile),
     // Ctrl-C goes to the whole process group, and the pages in flight should get to finish.
-    detached: process.platform !== 'win32',
+    detached: HAS_GROUPS,
   });
   // A browser that is killed with commands unread resets its pipe, after the transport has stopped listening for errors.
   for (const stream of child.stdio) stream?.on('error', () => {});
@@ -66,8 +84,13 @@ export async function launch(executable: string): Promise<Browser> {
 
   function kill(): void {
     connection.dispose();
-    // Its other processes end by themselves when it has.
-    child.kill('SIGKILL');
+    if (child.pid === undefined || (child.exitCode ?? child.signalCode) !== null) return;
+    // The whole group, since a process that lingered would write to the profile while that is being removed.
+    try {
+      process.kill(HAS_GROUPS ? -child.pid : child.pid, 'SIGKILL');
+    } catch {
+      // It has just ended.
+    }
   }
 
   async function close(): Promise<void> {

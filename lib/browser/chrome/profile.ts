@@ -1,7 +1,7 @@
 /** The browser's folder, which is named for the crawler's process so that one left by a killed crawler can be told. */
 import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { codeOf } from '../../errors.ts';
 
 const PROFILE_NAME = /^gossamer-browser-(\d+)-/;
@@ -23,5 +23,5 @@ export async function createProfile(): Promise<string> {
     const pid = PROFILE_NAME.exec(name)?.[1];
     if (pid && hasEnded(Number(pid))) await removeProfile(join(tmpdir(), name));
   }
-  return mkdtemp(join(tmpdir(), `gossamer-browser-${process.pid}-`));
+  return mkdtemp(resolve(tmpdir(), `gossamer-browser-${process.pid}-`));
 }
