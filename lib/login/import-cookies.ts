@@ -48,13 +48,12 @@ export async function importCookies(
   const before = await read<ImportedCookies>(store, keys.importedCookies(job));
   if (before?.digest === `${digest} ${settings.seeds.digest}`) return;
 
-  const file = parseCookieFile(text, source);
   const { login } = settings.job;
   const wanted = new Set(login ? [siteOfUrl(login.url)] : []);
   for await (const { url, removed } of seedsOf(blobs, job, settings)) if (!removed) wanted.add(siteOfUrl(url));
-  const own = file.cookies.filter(({ domain }) => wanted.has(siteOf(domain)));
+  const file = parseCookieFile(text, source, (domain) => wanted.has(siteOf(domain)));
   const bySite = groupBy(
-    own.filter(({ expires = Infinity }) => expires > clock.now()),
+    file.cookies.filter(({ expires = Infinity }) => expires > clock.now()),
     ({ domain }) => siteOf(domain),
   );
   const storage = Object.fromEntries(
@@ -62,7 +61,7 @@ export async function importCookies(
   );
   const sites = [...new Set([...bySite.keys(), ...Object.keys(storage).map(siteOfUrl)])];
   if (sites.length === 0) {
-    const why = own.length > 0 ? 'has only expired cookies' : 'has no cookie';
+    const why = file.cookies.length > 0 ? 'has only expired cookies' : 'has no cookie';
     throw new GossamerError(
       'BAD_JOB',
       `${source} ${why} for ${someOf([...wanted])}. Log in there with a browser, and export them again.`,

@@ -68,13 +68,29 @@ describe('a cookie file', () => {
     ["an extension's list", JSON.stringify(exported)],
   ])('reads alike as %s', ([, text]) => expect(parseCookieFile(text, 'c').cookies).toEqual(expected));
 
+  it('keeps a name that has a space or is empty, and sends both as a browser does', () => {
+    const lines = ['my name\tone', '\ttwo', 'bare\t'].map((rest) => `a.example\tFALSE\t/\tFALSE\t0\t${rest}`);
+    expect(createJar(parseCookieFile(lines.join('\r\n'), 'c').cookies).header(URL, 0)).toBe('my name=one; two; bare=');
+  });
+
+  it.for([
+    'b.example\tFALSE\tbroken\nb.example\tFALSE\t/\tFALSE\t0\tn\t\x01\na.example\tFALSE\t/\tFALSE\t0\tsid\t1',
+    JSON.stringify([
+      { domain: '.b.example', value: null },
+      { domain: 'a.example', name: 'sid', value: '1' },
+    ]),
+  ])("is not refused for another site's cookie: %#", (text) => {
+    const { cookies } = parseCookieFile(text, 'c', (domain) => domain === 'a.example');
+    expect(cookies).toEqual([{ name: 'sid', value: '1', domain: 'a.example', path: '/' }]);
+  });
+
   it('gives text beyond ASCII as the bytes that a browser sends', () => {
     const [{ value }] = parseCookieFile('a.example\tFALSE\t/\tFALSE\t0\tcity\tKöln 東京', 'c').cookies;
     expect(Buffer.from(value, 'latin1').toString()).toBe('Köln 東京');
   });
 
   it.for([
-    ['[{"name": "a", "value": "secret\\n", "domain": "a.example"}]', /cookie 1 holds a control character/],
+    ['[{"name": "a", "value": "secret\\n", "domain": "a.example"}]', /a cookie of a.example holds a control character/],
     ['sid=secret; a=b', /line 1 is not a cookie/],
     ['{"cookies": [{"name": "secret', /JSON is damaged/],
     ['[{"name": "a", "value": "secret"}]', /cookies\.0\.domain/],
