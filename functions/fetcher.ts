@@ -8,6 +8,7 @@ import type { Ticket } from '../lib/backends/ports.ts';
 import { costOf } from '../lib/backends/prices.ts';
 import { groupBy } from '../lib/collections.ts';
 import { createClient } from '../lib/fetch/client.ts';
+import { lookUpWithoutChild } from '../lib/fetch/network/system-lookup.ts';
 import { type ServeContext, serveTickets } from '../lib/worker/loop/serve.ts';
 import { billRun } from './billing.ts';
 import { commitLog } from './commit-log.ts';
@@ -17,7 +18,10 @@ const LEAST_BILL = 0.00001;
 
 /** A light fetcher has time to spare and no room, so V8 collects early and optimises no WebAssembly. */
 const SMALL_V8 = ['--heap-growing-percent=20', '--semi-space-growth-factor=1', '--liftoff-only'];
-if (Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) <= LIGHT_MEMORY) SMALL_V8.forEach(setFlagsFromString);
+if (Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) <= LIGHT_MEMORY) {
+  SMALL_V8.forEach(setFlagsFromString);
+  lookUpWithoutChild();
+}
 
 async function serveRun(
   backend: AwsBackend,

@@ -4,19 +4,20 @@
  * those that would have to wait go to a child process that has hundreds of threads.
  */
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { LookupAddress } from 'node:dns';
-import { lookup } from 'node:dns/promises';
+import dns from 'node:dns/promises';
 import type { Lookup } from './resolver.ts';
+
+type Found = { address: string }[];
 
 interface Question {
   hostname: string;
-  resolve(found: LookupAddress[]): void;
+  resolve(found: Found): void;
   reject(error: unknown): void;
 }
 
 interface LookupReply {
   id: number;
-  found?: LookupAddress[];
+  found?: Found;
   code?: string;
 }
 
@@ -32,9 +33,10 @@ const CHILD_PROGRAM = `
     .then((found) => process.send({ id, found }), ({ code }) => process.send({ id, code })));`;
 
 const waiting: Question[] = [];
+let startHelper = startChild;
 let isBusy = false;
 let waitTimer: NodeJS.Timeout | undefined;
-let askChild: ((question: Question) => void) | undefined;
+let askHelper: ((question: Question) => void) | undefined;
 
 function startChild(): (question: Question) => void {
   const asked = new Map<number, Question>();
@@ -49,7 +51,7 @@ function startChild(): (question: Question) => void {
   const idleTimer = setTimeout(() => (asked.size > 0 ? idleTimer.refresh() : end()), LONGEST_IDLE).unref();
 
   function end(error: unknown = new Error('the look-up process ended')): void {
-    if (askChild === ask) askChild = undefined;
+    if (askHelper === ask) askHelper = undefined;
     clearTimeout(idleTimer);
     child.kill('SIGKILL');
     for (const question of asked.values()) question.reject(error);
@@ -74,11 +76,22 @@ function startChild(): (question: Question) => void {
   return ask;
 }
 
-function moveToChild(): void {
+function askNameServer({ hostname, resolve, reject }: Question): void {
+  void Promise.allSettled([dns.resolve4(hostname), dns.resolve6(hostname)]).then((answers) => {
+    const addresses = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+    if (addresses.length === 0 && answers[0].status === 'rejected') reject(answers[0].reason);
+    else resolve(addresses.map((address) => ({ address })));
+  });
+}
+
+/** The child would take some 50 MB. A name server is asked without threads, but knows nothing of the hosts file. */
+export const lookUpWithoutChild = (): void => void (startHelper = () => askNameServer);
+
+function moveToHelper(): void {
   waitTimer = undefined;
   for (const question of waiting.splice(0)) {
     try {
-      (askChild ??= startChild())(question);
+      (askHelper ??= startHelper())(question);
     } catch (error) {
       question.reject(error);
     }
@@ -89,7 +102,8 @@ function askNext(): void {
   const question = isBusy ? undefined : waiting.shift();
   if (question) {
     isBusy = true;
-    void lookup(question.hostname, { all: true })
+    void dns
+      .lookup(question.hostname, { all: true })
       .then(question.resolve, question.reject)
       .then(() => {
         isBusy = false;
@@ -97,12 +111,12 @@ function askNext(): void {
       });
   }
   if (waiting.length === 0) waitTimer = void clearTimeout(waitTimer);
-  else if (askChild) moveToChild();
-  else waitTimer ??= setTimeout(moveToChild, LONGEST_WAIT);
+  else if (askHelper) moveToHelper();
+  else waitTimer ??= setTimeout(moveToHelper, LONGEST_WAIT);
 }
 
 export const askSystem: Lookup = async (hostname) => {
-  const found = await new Promise<LookupAddress[]>((resolve, reject) => {
+  const found = await new Promise<Found>((resolve, reject) => {
     waiting.push({ hostname, resolve, reject });
     askNext();
   });
