@@ -15,6 +15,8 @@ export interface JobDefinition {
   job: Job;
   /** The absolute folder from which the job's seed files and traffic records are found. */
   folder: string;
+  /** Nobody chose its name, so it must not take the place of another job of that host. */
+  isNamedAfterHost?: boolean;
 }
 
 /** Where a job came from. The name is for a job that gives none, and is made valid. */

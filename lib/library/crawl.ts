@@ -85,6 +85,7 @@ export async function crawl(job: JobInput | string, options: CrawlOptions = {}):
       signal: options.signal ? AbortSignal.any([options.signal, failure.signal]) : failure.signal,
       fresh: options.newRun,
       onProblem: options.onSeedProblem ?? warnOnce(),
+      onNotice: (text) => process.emitWarning(text),
       onStart({ run }) {
         following = events.follow(backend, run, over);
         announceStart(run);

@@ -23,6 +23,8 @@ function defaultName(job: JobInput | undefined): string {
 }
 
 export function definitionOf(job: JobInput | string): JobDefinition {
-  if (typeof job !== 'string') return parseJob(job, { name: defaultName(job), folder: '.' });
-  return /^https?:\/\//i.test(job) ? definitionOf({ seeds: job }) : loadJobFile(job);
+  if (typeof job === 'string') return /^https?:\/\//i.test(job) ? definitionOf({ seeds: job }) : loadJobFile(job);
+  const definition = parseJob(job, { name: defaultName(job), folder: '.' });
+  const [first] = definition.job.seeds;
+  return { ...definition, isNamedAfterHost: !job.name && first !== undefined && !isSeedFile(first, '.') };
 }

@@ -29,6 +29,7 @@ export async function run(flags: CrawlFlags, sources: string[]): Promise<void> {
       detach: flags.detach,
       onOutcome: progress.onOutcome,
       onCommit,
+      onNotice: say,
       onProblem: problemReporter(),
       onImport: (done) => say(importNews(done)),
       onFault: (error) => say(`Cannot take the inbox: ${messageOf(error)}`),
@@ -43,7 +44,7 @@ export async function run(flags: CrawlFlags, sources: string[]): Promise<void> {
 
     const summary = await summaryOf(backend, ended);
     if (flags.json) await printLine(JSON.stringify(summary));
-    if (flags.detach) return say(`Watch it with: ${suggestion(flags, 'status', job.name)}`);
+    if (flags.detach) return say(`Watch it with: ${suggestion(flags, 'status', ended.name)}`);
     closingLines(flags, summary, job, await describeFailures(backend, ended)).forEach(say);
     const isFruitless = ended.exit === 'FINISHED' && summary.counts.succeeded === 0;
     if (ended.state !== 'FINISHED') process.exitCode = INTERRUPTED;

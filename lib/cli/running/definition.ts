@@ -100,7 +100,8 @@ function definitionOf(sources: string[]): JobDefinition {
   if (jobFile && sources.length > 1)
     throw new GossamerError('USAGE', `Give the job file ${jobFile} alone, and put further seeds in it.`);
   if (jobFile) return loadJobFile(jobFile);
-  return parseJob({ seeds: sources }, { name: sources.map(nameOf)[0]!, folder: '.' });
+  const definition = parseJob({ seeds: sources }, { name: sources.map(nameOf)[0]!, folder: '.' });
+  return { ...definition, isNamedAfterHost: !isSeedFile(sources[0]!, '.') };
 }
 
 async function storedJob(flags: CrawlFlags, word: string): Promise<Job | undefined> {
@@ -124,6 +125,6 @@ export async function jobOf(flags: CrawlFlags, sources: string[]): Promise<JobDe
   const override = overridesOf(flags);
   const stored = mayNameJob(sources) && !flags.name ? await storedJob(flags, sources[0]!) : undefined;
   if (stored) return { job: override(stored) };
-  const { job, folder } = definitionOf(sources);
-  return { job: override(job), folder };
+  const { job, folder, isNamedAfterHost } = definitionOf(sources);
+  return { job: override(job), folder, isNamedAfterHost: isNamedAfterHost && !flags.name };
 }

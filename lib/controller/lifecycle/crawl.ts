@@ -7,10 +7,12 @@ import type { Job } from '../../job/schema.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import type { DriveOptions } from '../local/drive.ts';
 import { type InboxOptions, takeInbox, watchInbox } from '../inbox/inbox.ts';
-import { type JobEntry, jobNamed, reviseJob, saveJob, type SaveOptions } from '../jobs/jobs.ts';
+import { findJob, type JobEntry, jobNamed, reviseJob, saveJob, type SaveOptions } from '../jobs/jobs.ts';
 import { checkBrowser } from './browser.ts';
 import { ask, isEnding } from './requests.ts';
 import { type Started, startRun } from './start.ts';
+import { droppedSeeds, withOwnName } from '../jobs/naming.ts';
+import { counted } from '../../wording.ts';
 
 export interface RunJobOptions extends SaveOptions, DriveOptions, Pick<InboxOptions, 'onImport' | 'onFault'> {
   /** Start a new run even if the last one could go on under a higher limit. */
@@ -18,6 +20,8 @@ export interface RunJobOptions extends SaveOptions, DriveOptions, Pick<InboxOpti
   /** On a stack, return once the run has started. */
   detach?: boolean;
   onStart?(started: Started): void;
+  /** Hears what the definition has done to a stored job, where its user may not expect that. */
+  onNotice?(text: string): void;
 }
 
 const WATCH_EVERY = 300;
@@ -54,17 +58,36 @@ async function restate(backend: Backend, job: Job): Promise<JobEntry> {
   return entry;
 }
 
+/** Says which seeds the definition takes from the stored job. */
+async function replaceJob(backend: Backend, definition: JobDefinition, options: RunJobOptions): Promise<JobEntry> {
+  const { name } = definition.job;
+  const stored = await findJob(backend, name);
+  const before = stored && (await readSettings(backend, stored.id)).job;
+  const entry = await saveJob(backend, definition, options);
+  const dropped = before ? droppedSeeds(before, definition.job) : [];
+  if (dropped.length > 0) {
+    const others = dropped.length > 1 ? ` and ${counted(dropped.length - 1, 'other')}` : '';
+    options.onNotice?.(
+      `The seeds of ${name} no longer include ${dropped[0]}${others}. Its earlier runs keep their pages.`,
+    );
+  }
+  return entry;
+}
+
 /** Runs a job from its definition or, without a folder, one that is stored. */
 export async function runJob(
   backend: Backend,
-  definition: JobDefinition | { job: Job },
+  given: JobDefinition | { job: Job },
   options: RunJobOptions = {},
 ): Promise<Run> {
-  checkBrowser(backend, definition.job);
-  const release = lockJob(backend, definition.job.name);
+  checkBrowser(backend, given.job);
+  const named = 'folder' in given ? await withOwnName(backend, given) : undefined;
+  const [usual, own] = [given.job.name, (named ?? given).job.name];
+  if (own !== usual)
+    options.onNotice?.(`The job ${usual} has other seeds and stays as it is, so this one is named ${own}.`);
+  const release = lockJob(backend, own);
   try {
-    const entry =
-      'folder' in definition ? await saveJob(backend, definition, options) : await restate(backend, definition.job);
+    const entry = named ? await replaceJob(backend, named, options) : await restate(backend, given.job);
     const inbox = { job: entry.name, onImport: options.onImport, onFault: options.onFault };
     await takeInbox(backend, { ...inbox, signal: options.signal });
     const started = await startRun(backend, entry, options);
