@@ -3,6 +3,7 @@ import type { Place } from '../archive/outcome.ts';
 import { keys, padded, partitions } from '../backends/layout.ts';
 import type { Item, RunRef, Store } from '../backends/ports.ts';
 import { type Updater, updateAll } from '../backends/table.ts';
+import { allChunks } from './queue-chunks.ts';
 
 export type DelayCause = 'delay' | 'fetch-time' | 'crawl-delay' | 'retry-after' | 'errors' | 'shared';
 
@@ -168,6 +169,15 @@ export async function reviveHosts(store: Store, ref: RunRef, now: number): Promi
       items.map(({ sort }) => sort),
       revived,
       items,
+    );
+  }
+}
+
+/** Makes every host due that has a queue. Its turn finds out what is left there. */
+export async function wakeQueuedHosts(store: Store, ref: RunRef, now: number): Promise<void> {
+  for await (const chunks of allChunks(store, ref)) {
+    await updateHosts(store, ref, [...new Set(chunks.map(({ host }) => host))], (old) =>
+      old && old.due === undefined && !old.holder && !old.retired ? { ...old, due: now } : undefined,
     );
   }
 }

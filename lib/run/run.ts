@@ -87,6 +87,13 @@ export interface Run extends RunRef {
   carried?: number;
   /** `pauseAtFinish` has paused it, when it had discovered this many URLs. */
   pausedAtFinish?: number;
+  /**
+   * Present while it fetches only the failures that were queued again after it had ended, which was at `since`.
+   * With `isStopped` an operator had ended it, so it ends again afterwards.
+   */
+  retrying?: { since: number; isStopped?: boolean };
+  /** How far the URLs' items are under the ids that a revision gave them. After `isMidRun` the next run looks again. */
+  rekeyed?: { revision: number; shards: number; isMidRun?: true };
   /** It has left PREPARING. */
   begun?: true;
   /** Ticks in a row that ended in a fault, and sessions in a row that died before their first commit. */

@@ -6,10 +6,12 @@ import type { TaskContext } from '../tasks/tasks.ts';
 import { finishTasks } from '../tasks/tasks.ts';
 import { keepUnreached } from './keep.ts';
 import { prepare } from './prepare.ts';
+import { wakeQueuedHosts } from '../../frontier/hosts.ts';
 
 function finished(run: Run, now: number): Run {
   const isFruitless = run.exit === 'FINISHED' && run.totals.counts.succeeded === 0;
-  return { ...run, state: 'FINISHED', endedAt: now, reason: isFruitless ? 'No seed could be fetched.' : run.reason };
+  const reason = isFruitless ? 'No seed could be fetched.' : run.reason;
+  return { ...run, state: 'FINISHED', endedAt: now, reason, retrying: undefined };
 }
 
 /** Returns whether the run's own record of its pages is complete. */
@@ -25,6 +27,8 @@ async function seal({ backend, run, settings, mustStop }: TaskContext): Promise<
 /** Call it when no session is open. The run is still STOPPING afterwards if time ran out. */
 export async function finish(context: TaskContext): Promise<Run> {
   const { backend } = context;
+  // A retry passes over the hosts that have only other URLs, and the run may yet be continued.
+  if (context.run.retrying) await wakeQueuedHosts(backend.store, context.run, backend.clock.now());
   if (!(await seal(context))) return readRun(backend, context.run);
   const run = finished(await readRun(backend, context.run), backend.clock.now());
   for (const task of finishTasks) if (!(await task({ ...context, run }))) return readRun(backend, run);
