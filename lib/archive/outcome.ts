@@ -1,9 +1,10 @@
 /** What a segment's index says of a URL. These shapes are a stored format: see docs/formats.md. */
+import type { Note } from '../notes.ts';
 import type { MissingPart } from '../browser/parts/part.ts';
-import { merged } from '../collections.ts';
 import type { ValveError } from '../pipeline/valve-types.ts';
 import type { Change, DroppedRecords, PageState } from '../pipeline/records.ts';
 import type { ReaderVersions } from '../pipeline/versions.ts';
+import type { Novelty } from '../scope/depth.ts';
 
 /** Heritrix's codes for a URL that got no answer. */
 export const Code = {
@@ -45,6 +46,8 @@ export interface Entry {
   notBefore?: number;
   /** In a chain of redirects: the id of its first URL, and whether it has changed a cookie. */
   chain?: { first: string; cookie: boolean };
+  /** Far from its seed: how the pages on the way to it have gone. */
+  after?: Novelty;
 }
 
 /** Some bytes of a segment's WARC file or index. */
@@ -88,6 +91,8 @@ export interface Answer {
   revisit?: 'not-modified' | 'identical' | 'not-due';
   etag?: string;
   modified?: string;
+  /** A fingerprint of each header that tells of a list's other pages. */
+  paging?: Record<string, string>;
   location?: string;
   title?: string;
   /** When the server last vouched for it. */
@@ -117,7 +122,7 @@ export interface Outcome extends Entry {
   attempt?: number;
   retryAt?: number;
   reason?: string;
-  notes?: string[];
+  notes?: Note[];
   answer?: Answer;
   /** This fetch's own response or revisit record. Its request record follows it. */
   record?: Place;
@@ -141,6 +146,8 @@ export interface Outcome extends Entry {
   renderProblem?: string;
   /** Outlinks that `nofollow` kept the crawl from. They are not among `links`. */
   unfollowed?: string[];
+  /** Far from its seed: what its links inherit as `after`. */
+  novelty?: Novelty;
   pageState?: PageState;
   changes?: Change[];
   /** The keys of records that an improved extractor no longer gives. */
@@ -150,6 +157,8 @@ export interface Outcome extends Entry {
   droppedRecords?: DroppedRecords;
   blocked?: true;
   vanished?: true;
+  /** The fields that its records no longer get, and whose last good values stand. */
+  lostFields?: string[];
 }
 
 export interface Counts {
@@ -164,6 +173,10 @@ export interface Counts {
   bytes: number;
   /** Settled URLs that an earlier run had too. */
   known: number;
+  /** Of those that succeeded: embeds, pages that were as in the run before, and answers that tell of no page. */
+  parts?: number;
+  unchanged?: number;
+  empty?: number;
 }
 
 export const noCounts = (): Counts => ({
@@ -186,13 +199,14 @@ export const hasWaiting = (counts: Counts): boolean => queuedOf(counts) + counts
 export const isFinal = (disposition: Disposition): disposition is FinalDisposition =>
   disposition !== 'retry' && disposition !== 'kept';
 
-/** What an outcome adds to its run's counts. */
-export function countsOf({ kind, disposition, answer, ms, previous, partBytes = 0 }: Outcome): Partial<Counts> {
-  if (kind || !isFinal(disposition)) return {};
-  const counts = previous ? { [disposition]: 1, known: 1 } : { [disposition]: 1 };
-  if (!answer || ms === undefined) return counts;
-  return merged(counts, { pages: 1, bytes: partBytes + (answer.revisit === 'not-modified' ? 0 : answer.bytes) });
-}
+/** Whether a run has got neither a page nor news of one, as when its seeds fail, answer 404 or redirect to nowhere. */
+export const isFruitless = ({ succeeded, parts = 0, empty = 0 }: Counts): boolean => succeeded <= parts + empty;
+
+/** A seed, or where one redirects. */
+export const isSeed = ({ path }: Pick<Entry, 'path'>): boolean => /^R*$/.test(path);
+
+/** Something that a page embeds, or where that redirects. */
+export const isEmbed = ({ path }: Pick<Entry, 'path'>): boolean => /ER*$/.test(path);
 
 /** `/sitemap.xml` where nothing names it. That it is missing or is no sitemap is no fault. */
 export const isGuess = ({ kind, path }: Pick<Entry, 'kind' | 'path'>): boolean =>
@@ -210,8 +224,9 @@ export const lastWholeOf = (outcome: Outcome): Answer | undefined =>
   (outcome.notes?.some((note) => note === 'truncated' || note === 'render-incomplete') ? undefined : outcome.answer);
 
 /** Only the fields of an `Entry`, from anything that has them. */
-export function entryOf({ id, url, host, path, via, seed, root, kind, precedence, notBefore, chain }: Entry): Entry {
-  return { id, url, host, path, via, seed, root, kind, precedence, notBefore, chain };
+export function entryOf(entry: Entry): Entry {
+  const { id, url, host, path, via, seed, root, kind, precedence, notBefore, chain, after } = entry;
+  return { id, url, host, path, via, seed, root, kind, precedence, notBefore, chain, after };
 }
 
 /** What a run that gets no answer for a URL takes over from the run before. */

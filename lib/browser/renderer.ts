@@ -1,4 +1,5 @@
 /** Renders pages that have been fetched. It needs no store: see `PageToRender` for what a caller hands in. */
+import type { BrowserNote } from '../notes.ts';
 import { messageOf } from '../errors.ts';
 import { createJar } from '../fetch/cookies.ts';
 import { renderSettingsOf } from '../job/render.ts';
@@ -40,7 +41,7 @@ export interface Rendering {
   data: Buffer[];
   missing: MissingPart[];
   /** A word each, for the crawl log. */
-  notes: string[];
+  notes: BrowserNote[];
 }
 
 export interface Renderer {

@@ -1,21 +1,21 @@
 /** The pages that a replay tool lists and searches: what a visitor would call a page, and no part of one. */
-import type { Answer, Outcome } from '../archive/outcome.ts';
+import { type Answer, isEmbed, isSeed, type Outcome } from '../archive/outcome.ts';
+import { verdictOf } from '../archive/verdict.ts';
 import type { EntryPoint } from '../archive/wacz.ts';
 import { MAX_READ_BYTES } from '../fetch/body/body.ts';
 import { visibleText } from '../document/visible-text.ts';
-import { actionOf } from '../scope/actions.ts';
+import { actionOf, needsAccount } from '../scope/actions.ts';
 import { type Snapshot, standingOutcomes } from './snapshot.ts';
 import { readPages } from './stored.ts';
 
 type Answered = Outcome & { answer: Answer };
 
-const isSeed = ({ path }: Outcome): boolean => /^R*$/.test(path);
-
 const isShown = (outcome: Outcome): boolean =>
   outcome.answer?.status === 200 &&
-  !(outcome.kind ?? outcome.blocked ?? outcome.vanished) &&
-  !/ER*$/.test(outcome.path) &&
-  (isSeed(outcome) || !actionOf(outcome.url));
+  verdictOf(outcome).result === 'stored' &&
+  !outcome.kind &&
+  !isEmbed(outcome) &&
+  (isSeed(outcome) || !actionOf(outcome.url) || needsAccount(outcome.url));
 
 /** A body without a type is judged by its first bytes. */
 const mayBeHtml = ({ answer: { type, bytes } }: Answered): boolean =>

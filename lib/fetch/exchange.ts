@@ -1,4 +1,5 @@
 /** What the engine asks of HTTP, and what it gets back. */
+import type { ExchangeNote } from '../notes.ts';
 import type { Body } from './body/body.ts';
 import type { Spool } from './body/spool.ts';
 
@@ -46,7 +47,7 @@ export interface Response extends Head {
   truncated?: 'length' | 'time' | 'disconnect' | 'unspecified';
   address?: string;
   /** Oddities that were put up with, a word each, for the crawl log. */
-  notes: string[];
+  notes: ExchangeNote[];
 }
 
 export type FailureCause =

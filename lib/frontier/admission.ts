@@ -1,5 +1,5 @@
 /** Whether a URL belongs in a crawl, and its place in its host's queue. */
-import type { Entry } from '../archive/outcome.ts';
+import type { Entry, Outcome } from '../archive/outcome.ts';
 import { patternMatcher } from '../job/pattern.ts';
 import type { Job } from '../job/schema.ts';
 import { createScope, nextPath, type Refusal } from '../scope/scope.ts';
@@ -12,7 +12,7 @@ export interface Admission {
   /** The entry for a URL that nothing led to. */
   start(target: Target): Entry;
   /** The entry for a URL one hop from another. */
-  step(from: Entry, target: Target, hop: string): Entry;
+  step(from: Entry & Pick<Outcome, 'novelty'>, target: Target, hop: string): Entry;
   refusal(entry: Entry): Refusal | undefined;
 }
 
@@ -26,31 +26,38 @@ export const rootOf = (entry: Entry): string => entry.root ?? entry.seed ?? entr
 
 const targetOf = ({ id, url, host }: Entry): Target => ({ id, url, host, origin: url.slice(0, url.indexOf('/', 8)) });
 
-const orphaned = ({ seed }: Entry): Refusal => ({ code: -5000, rule: `its seed ${seed} has been removed` });
+const orphaned = ({ seed }: Entry): Refusal => ({
+  code: -5000,
+  kind: 'excluded',
+  rule: `its seed ${seed} has been removed`,
+});
 
 /** What a removed seed led to stays only if it lies under another seed. */
 function underSeeds(job: Job, roots: Roots, now: number): Admission['refusal'] {
   const scope = createScope(job, (key) => roots('root', key), now);
   return (entry) => {
-    const { kind, seed, path } = entry;
+    const { kind, seed, path, via, after } = entry;
     if (kind) return undefined;
-    if (!seed || roots('seed', seed)) return scope(targetOf(entry), { root: rootOf(entry), path });
+    if (!seed || roots('seed', seed)) return scope(targetOf(entry), { root: rootOf(entry), path, via, after });
     if (job.scope.mode === 'any') return orphaned(entry);
-    return scope(targetOf(entry), { root: NOWHERE, path: /^R*$/.test(path) ? 'L' : path }) && orphaned(entry);
+    return (
+      scope(targetOf(entry), { root: NOWHERE, path: /^R*$/.test(path) ? 'L' : path, via, after }) && orphaned(entry)
+    );
   };
 }
 
 /** A discovery job's scope is its domains, wherever its seeds lie or redirect to. */
 function withinDomains(job: Job, domains: string[], roots: Roots, now: number): Admission['refusal'] {
-  const scope = createScope({ scope: { ...job.scope, mode: 'any' } }, () => true, now);
+  const scope = createScope({ ...job, scope: { ...job.scope, mode: 'any' } }, () => true, now);
   const isWanted = domainMatcher(domains);
   return (entry) => {
-    const { kind, seed, path, host } = entry;
+    const { kind, seed, path, host, via, after } = entry;
     if (kind === 'robots') return undefined;
-    if (kind || path.endsWith('M')) return { code: -5000, rule: 'a discovery job reads no sitemaps' };
-    if (path !== '' && !isWanted(host)) return { code: -5000, rule: 'it is outside discover.domains' };
+    if (kind || path.endsWith('M')) return { code: -5000, kind: 'excluded', rule: 'a discovery job reads no sitemaps' };
+    if (path !== '' && !isWanted(host))
+      return { code: -5000, kind: 'excluded', rule: 'it is outside discover.domains' };
     if (seed && !roots('seed', seed) && hostKey(new URL(seed)) === host && !roots('host', host)) return orphaned(entry);
-    return scope(targetOf(entry), { root: rootOf(entry), path });
+    return scope(targetOf(entry), { root: rootOf(entry), path, via, after });
   };
 }
 
@@ -70,6 +77,7 @@ export function createAdmission(job: Job, roots: Roots, now: number): Admission 
       via: from.url,
       seed: from.seed,
       root: from.seed ? from.root : rootOf(from),
+      after: from.novelty ?? from.after,
       precedence: hop === 'R' ? REDIRECT_PRECEDENCE : precedenceOf(url),
     }),
     refusal: job.discover ? withinDomains(job, job.discover.domains, roots, now) : underSeeds(job, roots, now),

@@ -12,7 +12,9 @@ const scope = z.strictObject({
   mode: word(['prefix', 'host', 'domain', 'any']).default('prefix').describe('How far from its seed a page may lie.'),
   include: listOf(pattern).default([]).describe('URLs that are in scope whatever the mode says.'),
   exclude: listOf(pattern).default([]).describe('URLs that are never fetched.'),
-  maxHops: count(0).default(100).describe('The most links between a seed and a page.'),
+  maxHops: count(0)
+    .optional()
+    .describe('The most links between a seed and a page. Left out, lists are followed to their end.'),
   embeds: z.boolean().default(false).describe('Also fetch images, styles and scripts.'),
   maxEmbedHops: count(0).default(3).describe('The longest chain of embeds from a page.'),
   sitemaps: z.boolean().default(true).describe('Read the sitemaps that robots.txt names, or else /sitemap.xml.'),

@@ -29,12 +29,17 @@ export function showsMember(page: Document, login: LoginSettings | undefined): b
 export const showsForm = (page: Document, login: LoginSettings): boolean =>
   hasPasswordField(page) && orElse(() => showsLoginForm(page, login), false);
 
-/** Parameters that the site adds, such as where to go next, make no other page. */
+/** Only the parameters that name the login count, if there are any: the rest say where to go next. */
 export function isFormUrl(url: string, login: LoginSettings): boolean {
   const [target, form] = [new URL(url), new URL(login.url)];
   const pathOf = ({ host, pathname }: URL): string => host + pathname.replace(/\/$/, '');
   if (pathOf(target) !== pathOf(form)) return false;
-  return isLoginUrl(url) || [...form.searchParams].every(([name, value]) => target.searchParams.get(name) === value);
+  if (isLoginUrl(form.origin + form.pathname)) return true;
+  const all = [...form.searchParams];
+  const naming = all.filter(([name, value]) => isLoginUrl(`${form.origin}/?${name}=${value}`));
+  return (naming.length > 0 ? naming : all).every(
+    ([name, value]) => target.searchParams.get(name)?.toLowerCase() === value.toLowerCase(),
+  );
 }
 
 /** `isUnrendered` says that a script may yet add what members see. */

@@ -1,4 +1,8 @@
 /** The valves that every response passes: page filters, links, extractors, the user's own, record filters, changes. */
+import type { Note } from '../notes.ts';
+import { lostFieldsOf } from './changes/lost-fields.ts';
+import type { TextJudgement } from './changes/text-changes.ts';
+import { saysNotFound } from './error-pages/not-found.ts';
 import { messageOf } from '../errors.ts';
 import type { Head } from '../fetch/exchange.ts';
 import { usesBrowser } from '../job/needs.ts';
@@ -48,6 +52,8 @@ export interface Findings {
   blocked?: true;
   /** The page had records and now gives none, or mere shells of them. The last good ones are kept. */
   vanished?: true;
+  /** The fields that a new layout hides. Their last good values are kept. */
+  lostFields?: string[];
   /** Why a filter or a valve dropped the page. */
   refused?: string;
   /** Known only where an extractor read the page. */
@@ -56,7 +62,7 @@ export interface Findings {
   dropped: Record<string, number>;
   droppedRecords?: DroppedRecords;
   errors: ValveError[];
-  notes: string[];
+  notes: Note[];
 }
 
 export interface Pipeline {
@@ -64,8 +70,16 @@ export interface Pipeline {
   refuses(url: string): string | undefined;
   /** The name of the filter that drops a response, before its body is read. Redirects and errors always pass. */
   screen(url: string, head: Head): string | undefined;
-  /** Never rejects. `earlier` reads the page as last stored, and is given only if its body was different. */
-  pass(page: Document, before: PageState | undefined, earlier?: () => Promise<Document>): Promise<Findings>;
+  /**
+   * Never rejects. `earlier` reads the page as last stored, and is given only if its body was different. `isEdited` says
+   * that the job has changed how pages are read since, so that a missing field is not the site's doing.
+   */
+  pass(
+    page: Document,
+    before: PageState | undefined,
+    earlier?: () => Promise<Document>,
+    isEdited?: boolean,
+  ): Promise<Findings>;
   /** Reads a stored page with today's extractors. Its records take the place of those in `before`, as no change. */
   reread(page: Document, before: PageState | undefined): Promise<Findings>;
   /** The hooks of the user's valves. Each returns what went wrong. */
@@ -82,14 +96,26 @@ const NOTHING: Extraction = { records: [], errors: [] };
 /** For a job without records. `errorPage` is what could be told without decoding the page. */
 async function judgeText(
   page: Document,
-  before: PageState | undefined,
+  { pageState: before, title }: Findings,
   errorPage: ErrorPage | undefined,
   earlier: (() => Promise<Document>) | undefined,
-): Promise<Partial<Findings>> {
+): Promise<TextJudgement> {
   const { url } = page;
   if (errorPage === 'gone') return { pageState: undefined, changes: before ? [{ url, change: 'removed' }] : [] };
-  if (!before) return errorPage ? {} : { pageState: {}, changes: [{ url, change: 'added' }] };
-  return earlier ? (await import('./changes/text-changes.ts')).compareText(page, await earlier(), before) : {};
+  if (before && earlier) return (await import('./changes/text-changes.ts')).compareText(page, await earlier(), before);
+  if (errorPage) return { pageState: before, changes: [] };
+  if (page.isHtml && (await saysNotFound(page, title))) return { pageState: before, changes: [], errorPage: 'gone' };
+  if (before) return { pageState: before, changes: [], errorPage: before.text ? 'unavailable' : undefined };
+  return { pageState: {}, changes: [{ url, change: 'added' }] };
+}
+
+function withErrorPage(page: Document, { notes }: Findings, errorPage: ErrorPage | undefined): Partial<Findings> {
+  if (!errorPage) return {};
+  const note = errorPage === 'gone' ? 'soft-404' : errorPage;
+  return {
+    ...(errorPage === 'blocked' && { blocked: true }),
+    notes: page.head.status === 200 && !notes.includes(note) ? [...notes, note] : notes,
+  };
 }
 
 export async function createPipeline(job: PipelineJob, options: { modules?: ModuleLoader } = {}): Promise<Pipeline> {
@@ -135,6 +161,7 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
     passed: ValveResult,
     { errors, canonical }: Extraction,
     compare: typeof compareRecords,
+    lost: Map<string, string[]>,
   ): Partial<Findings> {
     if (before?.rewritten && passed.errors.length > 0) return {};
     const { url, fetchedAt: at } = page;
@@ -148,8 +175,10 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
       complete: errors.length === 0,
       records: passed.records,
       filterOf: (record: Extracted) => verdicts.get(record),
+      lostFields: lost,
       keyOf: (type) => keys.find((key) => key.type === type && key.applies(url))?.fields,
     });
+    const lostNames = [...lost.values()].flat();
     const pageState: PageState = {
       records,
       ...(filtered.length > 0 && { filtered }),
@@ -164,6 +193,7 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
         canonical,
       ),
       ...(vanished && { vanished }),
+      ...(lostNames.length > 0 && { lostFields: lostNames }),
     };
   }
 
@@ -172,6 +202,7 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
     findings: Findings,
     compare: typeof compareRecords,
     earlier?: () => Promise<Document>,
+    isEdited = false,
   ): Promise<Partial<Findings>> {
     const before = findings.pageState;
     const filter = filters.page(page.url, page.head, page.size);
@@ -181,9 +212,8 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
     findings.links = await linksOf(page, findings);
     const extraction = await read(page, before);
     const { errorPage, records, errors } = extraction;
-    if (errorPage === 'blocked') findings.blocked = true;
     if (asksToLogIn(page)) findings.notes.push('login');
-    if (errorPage && page.head.status === 200) findings.notes.push(errorPage === 'gone' ? 'soft-404' : errorPage);
+    Object.assign(findings, withErrorPage(page, findings, errorPage));
 
     const passed = await valves.pass(page, findings.links, records);
     findings.links = passed.links;
@@ -197,16 +227,20 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
     if (extractors || before?.records || passed.records.length > 0) {
       if (errorPage === 'gone') return { pageState: undefined, changes: removals(before) };
       if (errorPage === 'unavailable' && page.head.status === 200 && before?.records) return { vanished: true };
-      return errorPage ? {} : judgeRecords(page, before, passed, extraction, compare);
+      if (errorPage) return {};
+      const olds = isEdited || findings.errors.length > 0 ? [] : (before?.records ?? []);
+      const lost = await lostFieldsOf(page, olds, passed.records, earlier);
+      return judgeRecords(page, before, passed, extraction, compare, lost);
     }
-    return judgeText(page, before, errorPage, earlier);
+    const { errorPage: said, ...judgement } = await judgeText(page, findings, errorPage, earlier);
+    return { ...judgement, ...withErrorPage(page, findings, said) };
   }
 
   function passWith(compare: typeof compareRecords): Pipeline['pass'] {
-    return async (page, before, earlier) => {
+    return async (page, before, earlier, isEdited) => {
       const findings: Findings = { links: [], pageState: before, changes: [], dropped: {}, errors: [], notes: [] };
       try {
-        Object.assign(findings, await passValves(page, findings, compare, earlier));
+        Object.assign(findings, await passValves(page, findings, compare, earlier, isEdited));
         if (review) Object.assign(findings, await review(page, before, findings, earlier));
       } catch (error) {
         findings.errors.push({ valve: 'changes', message: messageOf(error) });
@@ -219,7 +253,7 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
     refuses: filters.url,
     screen: (url, head) => filters.page(url, head),
     pass: passWith(compareRecords),
-    reread: passWith(rebaseRecords),
+    reread: (page, before) => passWith(rebaseRecords)(page, before, undefined, true),
     start: (run) => valves.hook('start', run),
     finish: (run) => valves.hook('finish', run),
     async close() {

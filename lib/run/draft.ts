@@ -1,6 +1,7 @@
 /** The next commit, while it is still only in memory. */
 import type { Tally } from '../archive/commits.ts';
-import { type Counts, countsOf, entryOf, noCounts, type Outcome } from '../archive/outcome.ts';
+import { countsOf } from '../archive/counts.ts';
+import { type Counts, entryOf, noCounts, type Outcome } from '../archive/outcome.ts';
 import { segmentWriter, type SegmentWriter } from '../archive/segment.ts';
 import { warcinfo } from '../archive/warc.ts';
 import { padded } from '../backends/layout.ts';

@@ -68,7 +68,7 @@ function countsOf({ commit, settlements }: Plan, settled: UrlState[], scheduled:
     if (state.kind) continue;
     if (state.foundBy === commit) counts = sum(counts, { discovered: 1, future: state.notBefore ? 1 : 0 });
     const returned = state.returns?.find(({ by }) => by === commit);
-    for (const [name, figure] of Object.entries(returned?.counts ?? {})) counts[name as keyof Counts] -= figure;
+    for (const [name, figure] of Object.entries(returned?.counts ?? {})) counts = sum(counts, { [name]: -figure });
   }
   return counts;
 }

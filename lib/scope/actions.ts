@@ -157,6 +157,14 @@ function inParameter(written: string, value: string): string | undefined {
 const MAY_ACT =
   /[?%]|log.?o|sign.?o|abmeld|auslog|connex|cerrar|edit|modif|rename|re(?:vert|store|move|act|ply|ad\b)|rollb|undo|lock|protect|publish|approve|del|destroy|trash|purge|vote|like|thank|flag|star\b|favo|bookmark|subscri|watch|follow|(?:new|add).?(?:thr|top|com)|cart|basket|bag|wish|compare|korb|panier|carrito|buy|cron|\.php|special:|__utm|cdn-cgi/i;
 
+/** As the end of a path, these act for whoever is signed in. For a stranger they are a page, or lead to a login. */
+const FOR_ACCOUNTS =
+  /^[^?]*\/(?:watch|follow|subscribe|bookmark|star|favou?rite|thanks)(?:\/[\w-]*\d[\w-]*)?\/?(?:\?(?!.*(?:token|nonce|csrf|key|hash)).*)?$/i;
+
+/** Whether it takes an account for a link to act. */
+export const needsAccount = (url: string): boolean =>
+  FOR_ACCOUNTS.test(url) && !actionOf(url.replace(/(?<=\/\/[^/]*)\/[^?]*/, '/'));
+
 /** What a link does, such as "logs out", if it is an action or a beacon. */
 export function actionOf(url: string): string | undefined {
   const start = url.indexOf('/', 8);

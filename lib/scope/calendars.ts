@@ -38,10 +38,15 @@ function yearsIn(text: string, forms: RegExp): number[] {
   return seconds ? [...years, new Date(Number(seconds) * 1000).getUTCFullYear()] : years;
 }
 
+export const namesCalendar = (address: string): boolean => CALENDAR_WORD.test(address);
+
+export const namesDate = (address: string): boolean =>
+  DATED_WORD.test(address) || yearsIn(address, PLAIN_DATES).length > 0;
+
 /** `rest` is the part of `url` that its seed's folder does not account for. */
 export function calendarTrap(url: string, rest: string, hops: number, thisYear: number): string | undefined {
   if (hops <= FREE_HOPS || !/\d{4}/.test(rest)) return undefined;
-  const isCalendar = CALENDAR_WORD.test(url);
+  const isCalendar = namesCalendar(url);
   const forms = isCalendar ? CALENDAR_DATES : DATED_WORD.test(url) ? EVENT_DATES : PLAIN_DATES;
   const oldest = isCalendar ? thisYear - CALENDAR_YEARS_BACK : OLDEST_ARCHIVE;
   const years = yearsIn(rest.replace(/%2F/gi, '/'), forms);

@@ -1,12 +1,14 @@
 import { unescape } from 'node:querystring';
+import { isSignedIn } from '../job/needs.ts';
 import { patternMatcher, type Matcher } from '../job/pattern.ts';
 import type { Job } from '../job/schema.ts';
 import { calendarTrap } from './calendars.ts';
+import { depthRule, type Novelty } from './depth.ts';
 import { embedHops, linkHops, trailingRedirects } from './hops.ts';
 import { createRootTest, scopeRootOf, type Root } from './roots.ts';
 import { MAX_URL_LENGTH, pathTrap, queryTrap } from './traps.ts';
 import { hostKey, parseWebUrl, siteOf, type Target } from './url.ts';
-import { actionOf } from './actions.ts';
+import { actionOf, needsAccount } from './actions.ts';
 
 export { linkHops, nextPath } from './hops.ts';
 export { rootKey } from './roots.ts';
@@ -17,18 +19,21 @@ export interface Lineage {
   root: string;
   /** The hop path, the step to this URL included. A seed's is empty. */
   path: string;
+  via?: string;
+  after?: Novelty;
 }
 
 export interface Refusal {
   code: -7 | -4001 | -4002 | -5000 | -5001;
   /** Why, in plain words. */
   rule: string;
-  isAction?: true;
-  /** No rule excludes it: it only lies under no seed. */
-  isOutside?: true;
+  /** An `outside` URL only lies under no seed, and an `excluded` one is not wanted. The rest may be real pages. */
+  kind: 'outside' | 'excluded' | 'action' | 'hops' | 'trap' | 'too-deep';
 }
 
 export type Scope = (target: Target, lineage: Lineage) => Refusal | undefined;
+
+type ScopedJob = Pick<Job, 'scope'> & Partial<Pick<Job, 'login' | 'fetch'>>;
 
 const MAX_REDIRECTS = 20;
 
@@ -41,7 +46,7 @@ export function urlMatcher(pattern: string): Matcher {
 }
 
 /** `isRoot` knows the `rootKey` of every seed. `now`, in milliseconds, says which dates are far away. */
-export function createScope(job: Pick<Job, 'scope'>, isRoot: (key: string) => boolean, now: number): Scope {
+export function createScope(job: ScopedJob, isRoot: (key: string) => boolean, now: number): Scope {
   const { mode, maxHops, embeds, maxEmbedHops } = job.scope;
   const excludes = job.scope.exclude.map((pattern) => ({ pattern, matches: urlMatcher(pattern) }));
   const includes = job.scope.include.map(urlMatcher);
@@ -52,18 +57,33 @@ export function createScope(job: Pick<Job, 'scope'>, isRoot: (key: string) => bo
   const outside: Refusal = {
     code: -5000,
     rule: `it is outside the ${UNIT[mode]} of every seed (scope.mode: ${mode})`,
-    isOutside: true,
+    kind: 'outside',
   };
+  const isAnonymous = !isSignedIn(job);
+
+  /** A stranger changes nothing by a link that needs an account, nor by one that the site lists as a page. */
+  function skippedAction(url: string, { path }: Lineage): string | undefined {
+    const does = job.scope.actions === 'follow' ? undefined : actionOf(url);
+    if (!does || includes.some((matches) => matches(url))) return undefined;
+    return isAnonymous && (path.endsWith('M') || needsAccount(url)) ? undefined : does;
+  }
+
+  function tooFar(url: string, hops: number, { path, via, after }: Lineage): string | undefined {
+    if (maxHops === undefined) return path.endsWith('L') ? depthRule(url, hops, via, after) : undefined;
+    return hops > maxHops ? `it is more than ${maxHops} links from a seed (scope.maxHops)` : undefined;
+  }
 
   return (target, lineage) => {
     const { url } = target;
     const excluded = excludes.find(({ matches }) => matches(url));
-    if (excluded) return { code: -5001, rule: `it matches "${excluded.pattern}" in scope.exclude` };
+    if (excluded) return { code: -5001, kind: 'excluded', rule: `it matches "${excluded.pattern}" in scope.exclude` };
     if (lineage.path === '') return undefined;
-    if (url.length > MAX_URL_LENGTH) return { code: -7, rule: `it is longer than ${MAX_URL_LENGTH} characters` };
+    if (url.length > MAX_URL_LENGTH)
+      return { code: -7, kind: 'trap', rule: `it is longer than ${MAX_URL_LENGTH} characters` };
 
     const redirects = trailingRedirects(lineage.path);
-    if (redirects > MAX_REDIRECTS) return { code: -4001, rule: `it lies past ${MAX_REDIRECTS} redirects in a row` };
+    if (redirects > MAX_REDIRECTS)
+      return { code: -4001, kind: 'trap', rule: `it lies past ${MAX_REDIRECTS} redirects in a row` };
     if (redirects === lineage.path.length) return undefined;
 
     if (latest?.url !== lineage.root) latest = { url: lineage.root, root: scopeRootOf(lineage.root, mode) };
@@ -72,21 +92,24 @@ export function createScope(job: Pick<Job, 'scope'>, isRoot: (key: string) => bo
     const path = url.slice(target.origin.length, mark < 0 ? undefined : mark);
     const embedded = embedHops(lineage.path);
     if (embedded > 0) {
-      if (!embeds) return { code: -5000, rule: 'it is an embed, and scope.embeds is off' };
+      if (!embeds) return { code: -5000, kind: 'excluded', rule: 'it is an embed, and scope.embeds is off' };
       if (embedded > maxEmbedHops) {
-        return { code: -4002, rule: `it is more than ${maxEmbedHops} embeds from a page (scope.maxEmbedHops)` };
+        return {
+          code: -4002,
+          kind: 'too-deep',
+          rule: `it is more than ${maxEmbedHops} embeds from a page (scope.maxEmbedHops)`,
+        };
       }
     } else if (!liesUnderRoot(target, path, root, lineage.path) && !includes.some((matches) => matches(url))) {
       return outside;
     }
 
-    const does = job.scope.actions === 'follow' ? undefined : actionOf(url);
-    if (does && !includes.some((matches) => matches(url))) {
-      return { code: -5000, rule: `it looks like a link that ${does} (scope.actions: skip)`, isAction: true };
-    }
+    const does = skippedAction(url, lineage);
+    if (does) return { code: -5000, kind: 'action', rule: `it looks like a link that ${does} (scope.actions: skip)` };
 
     const hops = linkHops(lineage.path);
-    if (hops > maxHops) return { code: -4001, rule: `it is more than ${maxHops} links from a seed (scope.maxHops)` };
+    const far = tooFar(url, hops, lineage);
+    if (far) return { code: -4001, kind: 'hops', rule: far };
 
     // What the site lists in a sitemap, and what the user wrote in the seed, is real however odd it looks.
     if (lineage.path.endsWith('M')) return undefined;
@@ -96,7 +119,7 @@ export function createScope(job: Pick<Job, 'scope'>, isRoot: (key: string) => bo
       pathTrap(ownPath) ??
       (search ? queryTrap(search.slice(1)) : undefined) ??
       (embedded > 0 ? undefined : calendarTrap(url, ownPath + search, hops, thisYear));
-    return trap === undefined ? undefined : { code: -5000, rule: `it looks like a trap: ${trap}` };
+    return trap === undefined ? undefined : { code: -5000, kind: 'trap', rule: `it looks like a trap: ${trap}` };
   };
 }
 

@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { jobFolder } from '../backends/layout.ts';
 import type { Blobs } from '../backends/ports.ts';
-import type { ModuleLoader } from '../pipeline/plugins/modules.ts';
+import { type ModuleLoader, partsOfModule } from '../pipeline/plugins/modules.ts';
 import type { Settings } from './settings.ts';
 
-/** Stores a job's bundled modules under the names of their contents, and returns those names. */
+/** Stores a job's bundled modules under the names of their code, and returns those names. */
 export async function putModules(
   blobs: Blobs,
   job: string,
@@ -13,7 +13,7 @@ export async function putModules(
 ): Promise<Settings['modules']> {
   const modules: Settings['modules'] = {};
   for (const [path, source] of Object.entries(sources)) {
-    modules[path] = `modules/${createHash('sha1').update(source).digest('hex')}.cjs`;
+    modules[path] = `modules/${createHash('sha1').update(partsOfModule(source).code).digest('hex')}.cjs`;
     await blobs.put(jobFolder(job) + modules[path], [Buffer.from(source)]);
   }
   return modules;

@@ -9,7 +9,16 @@ import type { Job } from '../job/schema.ts';
 import { createIdentity } from '../scope/url.ts';
 import { createIdMap } from './id-map.ts';
 import { rootsWriter } from './roots.ts';
-import { listBlob, readSettings, rootsBlob, type Seed, type SeedList, seedsOf, type Settings } from './settings.ts';
+import {
+  listBlob,
+  findSettings,
+  readSettings,
+  rootsBlob,
+  type Seed,
+  type SeedList,
+  seedsOf,
+  type Settings,
+} from './settings.ts';
 
 export interface Revision {
   job?: Job;
@@ -70,7 +79,7 @@ async function tryToRevise(
   const list = (): AsyncIterable<Seed> => seedsOf(backend.blobs, id, old);
   const seeds = await putSeeds(backend, id, job, revision, change.seeds?.(list, job) ?? list());
   const modules = change.modules ?? old?.modules ?? {};
-  const revised: Settings = { revision, job, modules, seeds, formerSeeds: old?.seeds.name };
+  const revised: Settings = { version: 3, revision, job, modules, seeds, formerSeeds: old?.seeds.name };
   const next = old && essence(old) === essence(revised) ? old : revised;
   if (next === old && !receipt) return discard(seeds.name).then(() => old);
 
@@ -90,7 +99,7 @@ async function tryToRevise(
 /** Changes a job's definition, its seeds or both. A change that changes nothing makes no new revision. */
 export async function revise(backend: Backend, id: string, change: Revision): Promise<Settings> {
   const current = (): Promise<Settings | undefined> =>
-    change.job ? read<Settings>(backend.store, keys.settings(id)) : readSettings(backend, id);
+    change.job ? findSettings(backend, id) : readSettings(backend, id);
   for (;;) {
     const old = await current();
     if (change.receipt && old?.receipts?.includes(change.receipt)) return old;

@@ -27,6 +27,8 @@ export interface Seed {
 export type SeedList = () => AsyncIterable<Seed> | Iterable<Seed>;
 
 export interface Settings {
+  /** Absent in what formats 1 and 2 stored. */
+  version?: 3;
   revision: number;
   job: Job;
   /** The blob that holds each of the job's modules, by its path in the job. */
@@ -41,8 +43,20 @@ export interface Settings {
 export const listBlob = (job: string, name: string): string => `${jobFolder(job)}seeds/${name}.jsonl`;
 export const rootsBlob = (job: string, name: string): string => `${jobFolder(job)}seeds/${name}.roots`;
 
+/** Formats 1 and 2 wrote their default of 100 hops into every job. */
+function migrated(settings: Settings): Settings {
+  const { version, job } = settings;
+  if (version || job.scope.maxHops !== 100) return settings;
+  return { ...settings, job: { ...job, scope: { ...job.scope, maxHops: undefined } } };
+}
+
+export async function findSettings({ store }: Pick<Backend, 'store'>, job: string): Promise<Settings | undefined> {
+  const settings = await read<Settings>(store, keys.settings(job));
+  return settings && migrated(settings);
+}
+
 export async function readSettings(backend: Pick<Backend, 'store'>, job: string): Promise<Settings> {
-  const settings = await read<Settings>(backend.store, keys.settings(job));
+  const settings = await findSettings(backend, job);
   if (!settings) throw new GossamerError('NOT_FOUND', `The job ${job} has been deleted.`);
   return settings;
 }

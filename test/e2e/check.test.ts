@@ -44,6 +44,7 @@ describe.each(KINDS)('what an archive lacks, on %s', (kind) => {
       'broken part /gone /',
       'broken part /to-gone /',
       'refused part /skip /',
+      'action page /item/1/delete /',
     ]);
     expect((await cli.ok('why', 'gaps', `${site.url}hidden`)).stdout).toContain(`${site.url}two links to it, but`);
     expect((await cli.ok('why', 'gaps', `${site.url}item/1/delete`)).stdout).toContain('deletes (scope.actions: skip)');

@@ -80,7 +80,9 @@ describe.each(KINDS)('reports on %s', (kind) => {
     expect(linesOf((await stored('mixed', 'uri-errors.log')).toString())).toEqual([
       expect.stringContaining(`${site.url} "the server answered 500" ${site.url}down`),
     ]);
-    expect((await stored('mixed', 'runtime-errors.log')).toString()).toMatch(/\/notes .*\n .*fussy.*two lines\n$/);
+    expect((await stored('mixed', 'runtime-errors.log')).toString()).toMatch(
+      /\/notes .*\n .*fussy.*two lines \(fussy.mjs:1\)\n$/,
+    );
     expect(
       columnsOf((await stored('mixed', 'progress-statistics.log')).toString().trimEnd())
         .at(-1)

@@ -1,4 +1,5 @@
 /** Answers every request of one page, and keeps account of them. */
+import type { BrowserNote } from '../../notes.ts';
 import type { Protocol } from 'puppeteer-core';
 import { parseWebUrl, siteOfUrl, withoutFragment } from '../../scope/url.ts';
 import { ignore, type Tab, type TabListener } from '../chrome/tab.ts';
@@ -45,7 +46,7 @@ export interface Traffic {
   /** The first answers that its own site gave to its calls for data. */
   data: Buffer[];
   missing: Map<string, MissingPart>;
-  notes: Set<string>;
+  notes: Set<BrowserNote>;
   miss(part: MissingPart): void;
   /** Cuts off the requests that are open, and returns once they are over. It rejects if `fetchPart` has. */
   end(): Promise<void>;

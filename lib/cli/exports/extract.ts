@@ -42,6 +42,10 @@ async function printRecords(
 ): Promise<void> {
   const { records, errors } = await extractRecords(pipeline, page);
   await printLine(JSON.stringify({ ...source, records, ...(errors.length > 0 && { errors }) }));
+  for (const { valve, message } of errors) {
+    say(`gossamer: ${valve} failed on ${Object.values(source)[0]}: ${message}`);
+    process.exitCode = 1;
+  }
 }
 
 /** A file that cannot be read has its line too, and costs the others nothing. */

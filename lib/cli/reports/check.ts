@@ -6,7 +6,12 @@ import { figure } from '../../wording.ts';
 import { type RunFlags, withRun } from '../job-run.ts';
 import { counted, printLine, say } from '../output.ts';
 
-const MOST_SHOWN = 50;
+/** Of likely pages, and of the rest. */
+const MOST_SHAPES = { likely: 25, other: 10 };
+const MOST_OF_A_SHAPE = 10;
+
+const more = (count: number, what: string): string[] =>
+  count > 0 ? [`  … and ${figure(count)} more ${what}, which --json lists.`] : [];
 
 function gapLines({ url, kind, reason, pages }: GapRow): string[] {
   const others = pages.length > 1 ? ` and ${counted(pages.length - 1, 'other page')}` : '';
@@ -14,23 +19,40 @@ function gapLines({ url, kind, reason, pages }: GapRow): string[] {
   return [`  ${url}`, `    ${reason}`, ...origin];
 }
 
-function causeLines(gaps: GapRow[]): string[] {
-  const more =
-    gaps.length > MOST_SHOWN ? [`  … and ${figure(gaps.length - MOST_SHOWN)} more, which --json lists.`] : [];
-  return [describeGaps(gaps[0]!.cause, gaps.length), ...gaps.slice(0, MOST_SHOWN).flatMap(gapLines), ...more, ''];
+function shapeLines(gaps: GapRow[]): string[] {
+  const { likely, shape, url } = gaps[0]!;
+  if (!likely) return [gaps.length === 1 ? `  ${url}` : `  ${figure(gaps.length)} like ${shape}`];
+  return [...gaps.slice(0, MOST_OF_A_SHAPE).flatMap(gapLines), ...more(gaps.length - MOST_OF_A_SHAPE, `like ${shape}`)];
 }
+
+function causeLines(gaps: GapRow[]): string[] {
+  const { likely, cause } = gaps[0]!;
+  const shapes = [...groupBy(gaps, ({ shape }) => shape).values()];
+  const shown = likely ? shapes.slice(0, MOST_SHAPES.likely) : shapes.slice(-MOST_SHAPES.other).reverse();
+  const rest = more(gaps.length - shown.flat().length, 'of other shapes');
+  return [describeGaps(cause, gaps.length), ...shown.flatMap(shapeLines), ...rest, ''];
+}
+
+const byCause = (gaps: GapRow[]): string[] => [...groupBy(gaps, ({ cause }) => cause).values()].flatMap(causeLines);
+
+const UNLIKELY =
+  "Probably no loss: the site's views of its own pages, such as histories and forms, and links that act.";
 
 export const run = (flags: RunFlags, name: string): Promise<void> =>
   withRun(flags, name, async (backend, run) => {
     const gaps = await checkRun(backend, run);
     const { counts } = await summaryOf(backend, run);
     const waiting = counts.queued + counts.future;
+    const [likely, others] = [gaps.filter((gap) => gap.likely), gaps.filter((gap) => !gap.likely)];
     const lines = flags.json
       ? gaps.map((gap) => JSON.stringify(gap))
-      : [...groupBy(gaps, ({ cause }) => cause).values()].flatMap(causeLines);
+      : [...byCause(likely), ...(others.length > 0 ? [UNLIKELY, '', ...byCause(others)] : [])];
     for (const line of lines) await printLine(line);
     const subject = `The archive of run ${run.run} of ${name}`;
-    if (gaps.length > 0) say(`${subject} lacks ${counted(gaps.length, 'URL')}.`);
+    const views = counted(others.length, 'view or action', 'views and actions');
+    if (likely.length > 0)
+      say(`${subject} lacks ${counted(likely.length, 'URL')}${others.length > 0 ? `, besides ${views}` : ''}.`);
+    else if (others.length > 0) say(`${subject} lacks only ${views}.`);
     else if (waiting === 0) say(`${subject} lacks nothing that its pages name and its scope takes.`);
     if (waiting > 0)
       say(`${counted(waiting, 'URL is', 'URLs are')} still queued. "gossamer frontier list" shows them.`);

@@ -19,11 +19,15 @@ const ENDINGS: Record<Exit, string> = {
   FINISHED_COST_LIMIT: 'reached its cost limit',
 };
 
-function nextSteps(flags: Flags, { job: name, run, state, exit, counts, gaps }: Summary, job: Job): string[][] {
+function nextSteps(
+  flags: Flags,
+  { job: name, run, state, exit, counts, gaps, failure }: Summary,
+  job: Job,
+): string[][] {
   const step = (wanted: boolean, purpose: string, ...words: string[]): string[][] =>
     wanted ? [[`  ${purpose}`, suggestion(flags, ...words)]] : [];
   if (state !== 'FINISHED') return step(true, 'Go on:', 'crawl', name);
-  const any = counts.succeeded > 0;
+  const any = counts.succeeded > 0 && !failure;
   return [
     ...step(any && job.extract.length > 0, 'Records:', 'export', name, '--format', 'csv'),
     ...step(any && run > 1, 'Changes:', 'export', name, '--format', 'changes'),
@@ -38,14 +42,17 @@ function nextSteps(flags: Flags, { job: name, run, state, exit, counts, gaps }: 
 
 export function closingLines(flags: Flags, summary: Summary, job: Job, failures: string[]): string[] {
   const { counts, exit, reason, cost } = summary;
+  const { pages, unchanged, parts } = summary.fetched;
   const others = { failed: counts.failed, disregarded: counts.disregarded, waiting: counts.queued + counts.future };
   const figures = [
-    counted(counts.succeeded, 'page'),
+    counted(pages, 'page') + (unchanged > 0 ? ` (${unchanged === pages ? 'all' : figure(unchanged)} unchanged)` : ''),
+    ...(parts > 0 ? [counted(parts, 'part')] : []),
     formatSize(counts.bytes),
     ...Object.entries(others).flatMap(([what, count]) => (count > 0 ? [`${figure(count)} ${what}`] : [])),
     ...(cost > 0 ? [dollars(cost)] : []),
   ];
-  const ending = summary.state === 'FINISHED' ? ENDINGS[exit!] : 'is paused';
+  const ending =
+    summary.state !== 'FINISHED' ? 'is paused' : summary.failure && exit === 'FINISHED' ? 'failed' : ENDINGS[exit!];
   const steps = nextSteps(flags, summary, job);
   return [
     `Run ${summary.run} of ${summary.job} ${ending} after ${formatDuration(summary.seconds * 1000)}: ${figures.join(', ')}.`,

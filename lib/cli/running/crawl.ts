@@ -46,9 +46,8 @@ export async function run(flags: CrawlFlags, sources: string[]): Promise<void> {
     if (flags.json) await printLine(JSON.stringify(summary));
     if (flags.detach) return say(`Watch it with: ${suggestion(flags, 'status', ended.name)}`);
     closingLines(flags, summary, job, await describeFailures(backend, ended)).forEach(say);
-    const isFruitless = ended.exit === 'FINISHED' && summary.counts.succeeded === 0;
     if (ended.state !== 'FINISHED') process.exitCode = INTERRUPTED;
-    else if (isFruitless || ended.exit === 'FINISHED_ABNORMAL') process.exitCode = 1;
+    else if (summary.failure) process.exitCode = 1;
   }
 
   await withBackend(flags, crawlOn, { create: true });

@@ -19,7 +19,7 @@ export function runningCommands(program: Command): void {
     .option('--scope <mode>', "prefix, host, domain or any (default: prefix, the seed's folder)")
     .option('--delay <ms>', "a fixed delay after every response (default: 5 × the fetch's time, within 1 to 30 s)")
     .option('--max-pages <n>', 'fetch exactly this many pages')
-    .option('--max-hops <n>', 'links from a seed (default: 100)')
+    .option('--max-hops <n>', 'links from a seed (default: to the end of every list)')
     .option('--max-bytes <size>', 'end after this much, such as 2GB')
     .option('--max-time <time>', 'end after this long, such as 90m')
     .option('--max-cost <dollars>', 'end when the run has cost this much on AWS')

@@ -6,7 +6,7 @@ import { storageFault } from '../../backends/local/faults.ts';
 import { openSqlite } from '../../backends/local/sqlite.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
 
-const FORMAT = 2;
+const FORMAT = 3;
 const TABLES = ['done', 'pages', 'links', 'records', 'changes', 'retries', 'parts'];
 
 /**

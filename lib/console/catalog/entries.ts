@@ -1,16 +1,14 @@
 /** What the catalog keeps of an outcome. */
 import { retraction } from '../../archive/commits.ts';
-import { countsOf, type Outcome } from '../../archive/outcome.ts';
+import { countsOf } from '../../archive/counts.ts';
+import { type Outcome } from '../../archive/outcome.ts';
+import { type Result, verdictOf } from '../../archive/verdict.ts';
 import { changeRows, type ChangeRow } from '../../archive/rows.ts';
 import { type Fields, recordRow, rowBefore } from '../../pipeline/records.ts';
 import { meaningOf } from '../../report/files/codes.ts';
 import { gtinOf, partNumberOf } from '../../report/products/identifiers.ts';
 import type { Row } from './database.ts';
 import { recordText, urlText, valueText, wordsOf } from './words.ts';
-
-/** `refused` is a page that may well exist, behind a login or a block. `kept` is one that the run did not reach. */
-export const RESULTS = ['stored', 'redirect', 'broken', 'refused', 'failed', 'skipped', 'kept'] as const;
-export type Result = (typeof RESULTS)[number];
 
 export interface PageEntry extends Pick<Outcome, 'url' | 'code' | 'reason' | 'via'> {
   result: Result;
@@ -25,32 +23,18 @@ export interface PageEntry extends Pick<Outcome, 'url' | 'code' | 'reason' | 'vi
 /** Returns the word that stands for a URL in all of its spellings, or nothing if it is no web address. */
 export type Tokenizer = (url: string) => string | undefined;
 
-const REFUSALS = [401, 402, 403, 407, 429, 451, 999];
 const LONGEST_SHOWN = 400;
-
-export function resultOf({ kind, disposition, code, answer, blocked, notes = [] }: Outcome): Result {
-  if (disposition === 'kept') return 'kept';
-  if (disposition === 'disregarded') return 'skipped';
-  if (kind === 'link' && disposition === 'failed') return REFUSALS.includes(code) ? 'refused' : 'broken';
-  if (disposition === 'failed') return 'failed';
-  const status = answer?.status ?? code;
-  if (blocked || REFUSALS.includes(status)) return 'refused';
-  if (status >= 400 || notes.includes('soft-404')) return 'broken';
-  return answer?.location || (status >= 300 && status !== 304) ? 'redirect' : 'stored';
-}
 
 /** The name by which a commit retracts the outcome. */
 export const nameOf = ({ id, disposition, step }: Outcome): string =>
   retraction(id, disposition === 'kept' ? disposition : step);
 
-function reasonOf({ reason, blocked, code, notes }: Outcome): string | undefined {
-  if (notes?.includes('soft-404')) return 'The page says that it does not exist';
-  return reason ?? (blocked && code < 400 ? 'A bot challenge stands in for the page' : undefined);
-}
-
 export function pageEntry(outcome: Outcome, tokenOf: Tokenizer): Row {
   const { url, host, kind, code, via, answer, links = [], embeds = [], unfollowed = [] } = outcome;
-  const [result, reason, isCheck] = [resultOf(outcome), reasonOf(outcome), kind === 'link' || undefined];
+  const { result, lack } = verdictOf(outcome);
+  // An error's code speaks for itself.
+  const reason = outcome.reason ?? (code < 400 && result !== 'kept' ? lack?.reason : undefined);
+  const isCheck = kind === 'link' || undefined;
   const { type, bytes, title } = answer ?? {};
   const location = isCheck ? links[0] : answer?.location;
   const data: PageEntry = { url, code, reason, via, result, title, type, bytes, location, isCheck };

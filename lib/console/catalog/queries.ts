@@ -4,7 +4,8 @@ import type { ChangeRow } from '../../archive/rows.ts';
 import type { RecordRow } from '../../pipeline/records.ts';
 import { fold } from '../../search/words.ts';
 import type { Catalog } from './catalog.ts';
-import type { PageEntry, Result } from './entries.ts';
+import type { Result } from '../../archive/verdict.ts';
+import type { PageEntry } from './entries.ts';
 import { termsOf, wordsOf } from './words.ts';
 
 export interface Window {

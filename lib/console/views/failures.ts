@@ -1,7 +1,8 @@
 /** The URLs that gave no page, with the pages that link to them. */
 import { meaningOf } from '../../report/files/codes.ts';
 import { counted, figure } from '../../wording.ts';
-import type { PageEntry, Result } from '../catalog/entries.ts';
+import type { Result } from '../../archive/verdict.ts';
+import type { PageEntry } from '../catalog/entries.ts';
 import { countPages, pagesIn } from '../catalog/queries.ts';
 import { type Referrer, referrersOf } from '../catalog/referrers.ts';
 import { badge, section, shortUrl, soft, subline, table } from '../html/elements.ts';

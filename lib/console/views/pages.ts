@@ -2,7 +2,7 @@
 import { formatSize } from '../../job/units.ts';
 import type { SearchHit } from '../../search/index.ts';
 import { counted, figure, hostName } from '../../wording.ts';
-import { RESULTS } from '../catalog/entries.ts';
+import { RESULTS } from '../../archive/verdict.ts';
 import { countPages, type Listing, pagesIn, type Window } from '../catalog/queries.ts';
 import { choices, idOf, section, shortUrl, subline, table } from '../html/elements.ts';
 import { clipped, type Content, markup } from '../html/markup.ts';

@@ -4,8 +4,8 @@ import { counted, figure } from '../../wording.ts';
 import { badge, type Tone } from '../html/elements.ts';
 import { type Html, markup } from '../html/markup.ts';
 
-function ending({ exit, counts, warnings, gaps }: RunStatus): [Tone, string] {
-  if (exit === 'FINISHED_ABNORMAL' || (exit === 'FINISHED' && counts.succeeded === 0)) return ['bad', 'Failed'];
+function ending({ exit, failure, counts, warnings, gaps }: RunStatus): [Tone, string] {
+  if (failure) return ['bad', 'Failed'];
   const isTroubled =
     counts.failed > 0 || warnings.length > 0 || gaps !== undefined || counts.disregarded > counts.succeeded;
   if (exit !== 'FINISHED') return ['warn', `Finished: ${exit!.toLowerCase().split('_').slice(1).join(' ')}`];

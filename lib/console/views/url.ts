@@ -9,7 +9,8 @@ import { explanationLines } from '../../report/inspect/why-text.ts';
 import { explainUrl } from '../../report/inspect/why.ts';
 import { parseWebUrl } from '../../scope/url.ts';
 import { minuteOf } from '../../wording.ts';
-import { type PageEntry, resultOf } from '../catalog/entries.ts';
+import { verdictOf } from '../../archive/verdict.ts';
+import type { PageEntry } from '../catalog/entries.ts';
 import { pagesIn } from '../catalog/queries.ts';
 import { type Referrer, referrersOf } from '../catalog/referrers.ts';
 import { badge, externalLink, facts, section, shortUrl, soft, subline, table } from '../html/elements.ts';
@@ -30,7 +31,7 @@ export function wantedUrl({ served }: ServedContext): string {
   throw new GossamerError('USAGE', `"${url.slice(0, 200)}" is not an http or https URL.`);
 }
 
-const entryOf = (outcome: Outcome): PageEntry => ({ ...outcome, result: resultOf(outcome) });
+const entryOf = (outcome: Outcome): PageEntry => ({ ...outcome, result: verdictOf(outcome).result });
 
 /** `why` knows only the latest run, and nothing of a link that was checked. It may read a whole run, so it is kept. */
 async function whyOf(context: ServedContext, url: string, own: Outcome | undefined): Promise<Content> {

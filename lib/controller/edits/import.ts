@@ -1,4 +1,5 @@
 /** Takes over a crawl from its recovery journal: first what had finished, as seen, and then the rest, as waiting. */
+import type { Note } from '../../notes.ts';
 import { LRUCache } from 'lru-cache';
 import type { Entry } from '../../archive/outcome.ts';
 import { createRecall } from '../../archive/recall.ts';
@@ -41,7 +42,7 @@ interface Importing {
   entryOf(line: JournalEvent): Entry;
 }
 
-const FINISHED_BEFORE = { code: -5001, reason: 'an imported journal had finished it', notes: [IMPORTED] };
+const FINISHED_BEFORE = { code: -5001, reason: 'an imported journal had finished it', notes: [IMPORTED as Note] };
 const LINES_TO_PROVE_ITSELF = 1000;
 const REMEMBERED_LINES = 100_000;
 

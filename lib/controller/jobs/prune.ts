@@ -1,5 +1,6 @@
 /** Removes runs, and of their files all that no other run needs. Every step can be repeated. */
 import type { Commit } from '../../archive/commits.ts';
+import { isFruitless } from '../../archive/outcome.ts';
 import type { ByteSpan } from '../../archive/spans.ts';
 import { originalName } from '../../archive/warc-files.ts';
 import { blobNames, jobFolder, keys, partitions } from '../../backends/layout.ts';
@@ -110,7 +111,7 @@ export async function removeRuns(backend: Backend, removal: Removal, mustStop: (
 /** It was not cut short by a fault or an operator, and got nearly all that it asked for. */
 function isSound({ exit, totals: { counts } }: Run): boolean {
   if (exit === 'FINISHED_ABNORMAL' || exit === 'FINISHED_ABORTED') return false;
-  return counts.succeeded > 0 && counts.failed <= MOST_FAILED_SHARE * (counts.succeeded + counts.failed);
+  return !isFruitless(counts) && counts.failed <= MOST_FAILED_SHARE * (counts.succeeded + counts.failed);
 }
 
 /** The latest sound run stays whatever its age, so that a wrong password or an outage cannot cost the archive. */

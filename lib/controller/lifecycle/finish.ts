@@ -1,6 +1,7 @@
 /** From STOPPING to FINISHED. */
 import { hasWaiting } from '../../archive/outcome.ts';
 import { inSession } from '../../run/editing.ts';
+import { isFailure } from '../../run/failure.ts';
 import { readRun, type Run, updateRun } from '../../run/run.ts';
 import type { TaskContext } from '../tasks/tasks.ts';
 import { finishTasks } from '../tasks/tasks.ts';
@@ -9,7 +10,7 @@ import { prepare } from './prepare.ts';
 import { wakeQueuedHosts } from '../../frontier/hosts.ts';
 
 function finished(run: Run, now: number): Run {
-  const isFruitless = run.exit === 'FINISHED' && run.totals.counts.succeeded === 0;
+  const isFruitless = run.exit === 'FINISHED' && isFailure(run);
   const reason = isFruitless ? 'No seed could be fetched.' : run.reason;
   return { ...run, state: 'FINISHED', endedAt: now, reason, retrying: undefined };
 }

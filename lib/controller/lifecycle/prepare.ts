@@ -68,11 +68,12 @@ async function loadSeeds(loading: Loading, run: Run): Promise<boolean> {
   return true;
 }
 
-/** Embeds, and pages that were gone or refused, come back only if something still leads to them. */
+/** Embeds, the idle end of a chain of links, and pages that were gone or refused, come back only if something still leads to them. */
 function isWorthRevisiting(outcome: Outcome): boolean {
   const status = pageOf(outcome)?.status;
   if (outcome.pageState?.records?.length) return true;
   return (
+    !outcome.after?.repeats &&
     status !== undefined &&
     status !== 404 &&
     status !== 410 &&

@@ -3,6 +3,7 @@ import { partitions } from '../../backends/layout.ts';
 import type { Backend } from '../../backends/ports.ts';
 import type { Job } from '../../job/schema.ts';
 import type { Notice } from '../../pipeline/plugins/define.ts';
+import { isFailure } from '../../run/failure.ts';
 import type { Run } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { deliverRemaining } from './deliver.ts';
@@ -16,7 +17,7 @@ const wantsNotices = ({ sinks }: Job): boolean =>
 /** `notices` are those of the run's hosts. */
 export async function noteTroubles(backend: Backend, run: Run, job: Job, notices: Notice[]): Promise<void> {
   if (!wantsNotices(job)) return;
-  const hasFailed = run.exit === 'FINISHED' && run.totals.counts.succeeded === 0;
+  const hasFailed = run.exit === 'FINISHED' && isFailure(run);
   const own: Notice[] = hasFailed ? [{ event: 'failed', text: 'The run failed: no seed could be fetched.' }] : [];
   await (await import('../../delivery/notices.ts')).queueNotices(backend, run, job, [...own, ...notices]);
 }

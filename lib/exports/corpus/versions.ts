@@ -1,5 +1,6 @@
 /** What a job knows of a page as of some run. A run that failed to reach a page says nothing about it. */
 import type { Answer, Outcome, Place } from '../../archive/outcome.ts';
+import { isCutShort, type Verdict, verdictOf } from '../../archive/verdict.ts';
 import type { Recall } from '../../archive/recall.ts';
 import { Document } from '../../document/document.ts';
 import { byHead, byHeading } from '../../pipeline/error-pages/index.ts';
@@ -13,31 +14,27 @@ export interface StoredVersion {
 /** `undefined` if no stored run has either the page or word of its removal. */
 export type Version = StoredVersion | 'removed' | undefined;
 
-const PROBLEMS = new Map([
-  ['truncated', 'its download broke off'],
-  ['render-incomplete', 'the browser did not get all of it'],
-]);
-
-function isRemoved({ url, answer, blocked, notes, changes }: Outcome): boolean {
-  if (!answer || blocked) return false;
-  const { status, type, location } = answer;
-  if (status === 200)
-    return Boolean(notes?.includes('soft-404') || changes?.some(({ key, change }) => !key && change === 'removed'));
-  const head = { status, type, headers: location ? { location: [location] } : {} };
+/** A permanent redirect counts, and so does a "not found" that format 1 knew only by the change that it made. */
+function isRemoved({ url, answer, changes }: Outcome, { result, lack }: Verdict): boolean {
+  if (result !== 'redirect' || !answer)
+    return lack?.cause === 'broken' || Boolean(changes?.some(({ key, change }) => !key && change === 'removed'));
+  const head = { status: answer.status, type: answer.type, headers: { location: [answer.location ?? ''] } };
   return byHead(new Document({ url, head, body: Buffer.alloc(0), fetchedAt: 0, run: 0 })) === 'gone';
 }
 
 /** Returns what one outcome shows, without a look at those before it. */
 export function versionIn(outcome: Outcome): Version {
-  const { answer, earlier, blocked, notes = [] } = outcome;
-  if (isRemoved(outcome)) return 'removed';
+  const { answer, earlier, blocked, notes } = outcome;
+  const verdict = verdictOf(outcome);
+  if (isRemoved(outcome, verdict)) return 'removed';
   // A challenge is stored with status 200 too, but with no extraction hash.
   if (earlier?.status === 200 && earlier.extractionHash) return { answer: earlier };
-  if (answer?.status !== 200 || blocked || notes.includes('unavailable')) return undefined;
-  return { answer, problem: notes.map((note) => PROBLEMS.get(note)).find(Boolean) };
+  const { result, lack } = verdict;
+  if (answer?.status !== 200 || blocked || result === 'failed' || notes?.includes('unavailable')) return undefined;
+  return { answer, problem: lack && isCutShort(lack) ? lack.reason : undefined };
 }
 
-/** Only the run that first met a soft 404 says that it is one. */
+/** In formats 1 and 2, only the run that first met a soft 404 says that it is one. */
 const repeatsNotFound = ({ answer }: Outcome): boolean =>
   Boolean(answer?.revisit) && byHeading(answer!.title ?? '') === 'gone';
 

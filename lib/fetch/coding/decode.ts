@@ -1,4 +1,5 @@
 /** Undoes content codings. A header says how many there are, and the bytes say which. */
+import type { ExchangeNote } from '../../notes.ts';
 import { isUtf8 } from 'node:buffer';
 import { GossamerError } from '../../errors.ts';
 import { type Body, chunksOf } from '../body/body.ts';
@@ -8,7 +9,7 @@ import { isZstd, zstdBlocks } from './zstd.ts';
 
 export interface Decoded {
   body: Body;
-  notes: string[];
+  notes: ExchangeNote[];
   /** What the coding says about the body's end. `unknown` where there was no coding. */
   end: 'reached' | 'missing' | 'unknown';
   /** The body is larger than the limit, and this is its start. */
@@ -45,7 +46,7 @@ export async function decodeBody(
 ): Promise<Decoded | undefined> {
   const named = listIn(contentEncoding).filter((name) => name !== 'identity');
   const codings = named.filter((name) => CODINGS.test(name));
-  const notes = new Set<string>(codings.length < named.length ? ['unknown-coding'] : []);
+  const notes = new Set<ExchangeNote>(codings.length < named.length ? ['unknown-coding'] : []);
   const decoded: Decoded = { body: payload, notes: [], end: 'unknown' };
   for (const coding of codings.slice(-MAX_CODINGS).reverse()) {
     if (decoded.body.size === 0) break;

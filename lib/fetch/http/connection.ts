@@ -1,4 +1,5 @@
 /** One socket with undici on it, in either version of HTTP. */
+import type { ExchangeNote } from '../../notes.ts';
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import { Client, type Dispatcher } from 'undici';
@@ -22,7 +23,7 @@ export interface ResponseListener {
 export interface Connection {
   socket: Socket;
   /** For the crawl log, with each of its responses. */
-  note?: string;
+  note?: ExchangeNote;
   send(request: Outgoing, listener: ResponseListener): void;
   /** Ends the exchange in hand, if any, with this error. */
   destroy(error?: unknown): void;

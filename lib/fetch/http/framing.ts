@@ -1,4 +1,5 @@
 /** Where a body ends. */
+import type { ExchangeNote } from '../../notes.ts';
 import { listIn, type ReceivedHead } from './head.ts';
 
 export type End = 'whole' | 'broken';
@@ -37,7 +38,7 @@ export function framingOf(head: ReceivedHead, method: string): Framing {
 
 const untilClose: Framing = { take: (bytes) => ({ data: [bytes] }), endsAtClose: () => true };
 
-function byLength(length: number, notes: Set<string>): Framing {
+function byLength(length: number, notes: Set<ExchangeNote>): Framing {
   let left = length;
   return {
     length,
@@ -53,7 +54,7 @@ function byLength(length: number, notes: Set<string>): Framing {
 }
 
 /** Lengths that disagree: the body ends at the greatest, or at a close once it has reached the least. */
-function byRange(lengths: number[], notes: Set<string>): Framing {
+function byRange(lengths: number[], notes: Set<ExchangeNote>): Framing {
   const sorted = lengths.toSorted((a, b) => a - b);
   const greatest = byLength(sorted.at(-1)!, notes);
   if (sorted[0] === greatest.length) return greatest;
@@ -68,7 +69,7 @@ function byRange(lengths: number[], notes: Set<string>): Framing {
 }
 
 /** Takes any line ends between chunks, or none. A body that only claims to be chunked is read as `plain`. */
-function byChunks(plain: Framing, notes: Set<string>, state: 'first' | 'chunked' | 'plain' = 'first'): Framing {
+function byChunks(plain: Framing, notes: Set<ExchangeNote>, state: 'first' | 'chunked' | 'plain' = 'first'): Framing {
   let line = '';
   let linesLeft = FREE_CHUNK_LINES;
   let left = 0;
@@ -117,4 +118,4 @@ function byChunks(plain: Framing, notes: Set<string>, state: 'first' | 'chunked'
 }
 
 /** Reads a chunked body from the end of a chunk's data. */
-export const laterChunks = (notes: Set<string>): Framing => byChunks(untilClose, notes, 'chunked');
+export const laterChunks = (notes: Set<ExchangeNote>): Framing => byChunks(untilClose, notes, 'chunked');

@@ -1,4 +1,5 @@
 /** A response's head: how it is read where undici refuses it, and how it is written again for the archive. */
+import type { ExchangeNote } from '../../notes.ts';
 import { parseContentType } from '../content-type.ts';
 import type { Head } from '../exchange.ts';
 import { Fault } from '../fault.ts';
@@ -11,7 +12,7 @@ export interface ReceivedHead extends Head {
   phrase: string;
   /** The headers that could be read, with their names as written. */
   fields: [name: string, value: string][];
-  notes: Set<string>;
+  notes: Set<ExchangeNote>;
 }
 
 export interface HeadReader {
@@ -26,7 +27,7 @@ const LF = 10;
 const CR = 13;
 
 export function createHeadReader(): HeadReader {
-  let notes = new Set<string>();
+  let notes = new Set<ExchangeNote>();
   let lines: string[] = [];
   let line = '';
   let size = 0;
@@ -83,7 +84,7 @@ function trimBlanks(text: string, start = 0): string {
   return text.slice(start, end);
 }
 
-function parseHead([statusLine, ...lines]: string[], notes: Set<string>): ReceivedHead {
+function parseHead([statusLine, ...lines]: string[], notes: Set<ExchangeNote>): ReceivedHead {
   const [, version, status, phrase] = STATUS_LINE.exec(statusLine!)!;
   const fields: ReceivedHead['fields'] = [];
   for (const written of lines) {
@@ -110,7 +111,7 @@ export function headOf(
   status: number,
   phrase: string,
   fields: ReceivedHead['fields'],
-  notes = new Set<string>(),
+  notes = new Set<ExchangeNote>(),
 ): ReceivedHead {
   const headers = Object.create(null) as Head['headers'];
   for (const field of fields) (headers[field[0].toLowerCase()] ??= []).push((field[1] = trimBlanks(field[1])));

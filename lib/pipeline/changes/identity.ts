@@ -20,6 +20,10 @@ const agreeIn = (a: Extracted, b: Extracted, field: string): boolean =>
 
 export const isIdentified = (record: Extracted): boolean => IDENTIFIERS.some((field) => field in record.fields);
 
+/** The field that best tells a record from others, if it has one. */
+export const identityOf = (record: Extracted): string[] =>
+  [...IDENTIFIERS, ...LABELS].filter((field) => field in record.fields).slice(0, 1);
+
 /** A page's only record is replaced, and not changed, when no number stays and it is another variant or product. */
 function isReplaced(old: Extracted, record: Extracted): boolean {
   const agree = (fields: string[]): boolean => fields.some((field) => agreeIn(old, record, field));
@@ -78,7 +82,7 @@ export function pairUp(before: StoredRecord[], now: Extracted[], key?: string[])
 
 /** Makes a key that is not yet in `taken`, and adds it there. */
 export function newKey(url: string, record: Extracted, taken: Map<string, number>, key?: string[]): string {
-  const fields = key ?? [...IDENTIFIERS, ...LABELS].filter((field) => field in record.fields).slice(0, 1);
+  const fields = key ?? identityOf(record);
   const identity = fields.map((field) => valueOf(record, field)).join(',');
   const whole = `${url}#${record.type}${identity && `:${identity}`}`;
   const stem = Buffer.byteLength(whole) > MAX_KEY_BYTES ? `${url.slice(0, 200)}#${fingerprint(whole)}` : whole;

@@ -1,5 +1,5 @@
 /** What a page's records mean beside those that it had before. */
-import { isIdentified, newKey, pairUp } from './identity.ts';
+import { identityOf, isIdentified, newKey, pairUp } from './identity.ts';
 import {
   type Change,
   columnOf,
@@ -22,6 +22,8 @@ export interface Observation {
   filterOf(record: Extracted): string | undefined;
   /** The fields that the user chose to tell records of a type apart. */
   keyOf(type: string): string[] | undefined;
+  /** By the type of record, the fields that a new layout hides. Their last good values stand. */
+  lostFields: Map<string, string[]>;
 }
 
 export interface Comparison {
@@ -67,6 +69,13 @@ const changeOf = (change: Change['change'], record: StoredRecord): Change => ({
   record: recordRow(record),
 });
 
+/** Whether what is left of the records no longer says which is which. */
+function haveLostIdentity(olds: StoredRecord[], news: Extracted[], lost: string[], key: string[] | undefined): boolean {
+  const isBare = ({ fields }: Extracted): boolean => Object.values(fields).every((value) => typeof value === 'boolean');
+  const identity = key ?? (olds.length > 1 ? identityOf(olds[0]!) : []);
+  return lost.length > 0 && (news.every(isBare) || identity.some((name) => lost.includes(name)));
+}
+
 export const removals = (before: PageState | undefined): Change[] =>
   (before?.records ?? []).map((record) => changeOf('removed', record));
 
@@ -86,9 +95,11 @@ export function compareRecords(before: PageState | undefined, observation: Obser
     result.changes.push(changeOf('added', stored));
   }
 
-  function update(old: StoredRecord, record: Extracted): void {
+  function update(old: StoredRecord, read: Extracted, lost: string[]): void {
+    const kept = Object.entries(old.fields).filter(([name]) => lost.includes(name));
+    const record = kept.length > 0 ? { ...read, fields: { ...read.fields, ...Object.fromEntries(kept) } } : read;
     const filtered = observation.filterOf(record);
-    const hollow = !old.outdated && isHollow(old.fields, record.fields);
+    const hollow = lost.includes('price') || (!old.outdated && isHollow(old.fields, read.fields));
     result.vanished ||= hollow;
     if (hollow || (filtered && wasFiltered.has(old))) return void keep(old);
     const stored = { key: old.key, ...place, ...record, firstSeen: old.firstSeen, lastSeen: at };
@@ -103,16 +114,17 @@ export function compareRecords(before: PageState | undefined, observation: Obser
     const olds = known.filter((record) => record.type === type);
     const news = observation.records.filter((record) => record.type === type);
     const key = observation.keyOf(type);
+    const lost = observation.lostFields.get(type) ?? [];
     const pairs = pairUp(olds, news, key);
     const lostVariants = olds.length > 1 && news.length === 1 && olds.every(isIdentified) && !isIdentified(news[0]!);
-    if (news.length === 0 || lostVariants) {
+    if (news.length === 0 || lostVariants || haveLostIdentity(olds, news, lost, key)) {
       olds.forEach(keep);
       result.vanished ||= complete && olds.some((old) => !wasFiltered.has(old));
       continue;
     }
     for (const record of news) {
       const old = pairs.get(record);
-      if (old) update(old, record);
+      if (old) update(old, record, lost);
       else add(record, key);
     }
     const paired = new Set(pairs.values());

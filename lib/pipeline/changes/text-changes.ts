@@ -62,13 +62,13 @@ export function excerpts(from: string, to: string): { from: string; to: string }
 
 export const signOf = (text: string): string => fingerprint(steadyText(text));
 
-interface Judgement {
+export interface TextJudgement {
   pageState: PageState | undefined;
   changes: Change[];
-  blocked?: true;
+  errorPage?: ErrorPage;
 }
 
-export function compareText(page: Document, earlier: Document, before: PageState): Judgement {
+export function compareText(page: Document, earlier: Document, before: PageState): TextJudgement {
   const [was, now] = [readText(earlier), readText(page)];
   const { url } = page;
   // Under its own heading, "temporarily unavailable" is the page's news and no notice of an outage.
@@ -78,8 +78,9 @@ export function compareText(page: Document, earlier: Document, before: PageState
   const lastGood = before.text ?? (was.errorPage ? undefined : signOf(was.text));
   const pageState = now.errorPage && lastGood ? { text: lastGood } : {};
   // A soft 404 keeps an empty memory, or the next run would take it for a new page.
-  if (now.errorPage === 'gone') return { pageState: {}, changes: lastGood ? [{ url, change: 'removed' }] : [] };
-  if (now.errorPage) return { pageState, changes: [], ...(now.errorPage === 'blocked' && { blocked: true }) };
+  if (now.errorPage === 'gone')
+    return { pageState: {}, changes: lastGood ? [{ url, change: 'removed' }] : [], errorPage: 'gone' };
+  if (now.errorPage) return { pageState, changes: [], errorPage: now.errorPage };
   if (lastGood === undefined) return { pageState, changes: was.errorPage === 'gone' ? [{ url, change: 'added' }] : [] };
   if (lastGood === signOf(now.text)) return { pageState, changes: [] };
   const text = was.errorPage ? { from: null, to: excerpts('', now.text).to } : excerpts(was.text, now.text);

@@ -7,9 +7,10 @@ const LOGIN_PATH = new RegExp(
   'i',
 );
 const LOGIN_QUERY = new RegExp(
-  `[?&;](?:do|action|act|mode|route|controller|view|title)=[\\w:/%]*(?:${LOGIN_WORD}|authentication)(?:[&;]|$)`,
+  `[?&;](?:do|action|act|mode|route|controller|view|title(?==\\w+(?::|%3a)))=[\\w:/%]*(?:${LOGIN_WORD}|authentication)(?:[&;]|$)`,
   'i',
 );
+const WIKI_ARTICLE = /\/(?:wiki|index\.php)\/[A-Z][^/:]*$/;
 const PASSWORD_FIELD = /<input\b[^<>]{0,1000}?\btype\s*=\s*["']?password\b/i;
 const LOGIN_HEADING =
   /<(?:title|h1)\b[^<>]{0,200}>[^<]{0,100}?(?:\b(?:log|sign)[- ]?in\b|denied|members only|anmeld|connexion|inloggen|iniciar sesi)/i;
@@ -17,7 +18,7 @@ const SEARCHED_BYTES = 500_000;
 
 export function isLoginUrl(url: string): boolean {
   const { pathname, search } = new URL(url);
-  return LOGIN_PATH.test(pathname) || LOGIN_QUERY.test(search);
+  return (LOGIN_PATH.test(pathname) && !WIKI_ARTICLE.test(pathname)) || LOGIN_QUERY.test(search);
 }
 
 export const hasPasswordField = (page: Document): boolean =>

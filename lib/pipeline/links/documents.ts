@@ -1,4 +1,5 @@
 /** The links of PDFs, Markdown files and plain text. */
+import type { LinkNote } from '../../notes.ts';
 import type { Document } from '../../document/document.ts';
 import { kindOf } from '../../document/kind.ts';
 import { textFileTask } from '../../markdown/tasks.ts';
@@ -8,7 +9,7 @@ export interface DocumentLinks {
   title?: string;
   links: string[];
   /** A file that cannot be read is still a sound capture, so this is a note in the log and no error. */
-  note?: string;
+  note?: LinkNote;
 }
 
 /** Returns `undefined` for a response of any other kind. */
@@ -19,6 +20,6 @@ export async function documentLinks(page: Document): Promise<DocumentLinks | und
     if (kind !== 'pdf') return await runTask(textFileTask, page, kind);
     return await (await import('../../markdown/pdf/index.ts')).pdfLinks(page);
   } catch {
-    return { links: [], note: `unreadable-${kind}` };
+    return { links: [], note: kind === 'pdf' ? 'unreadable-pdf' : 'unreadable-text' };
   }
 }

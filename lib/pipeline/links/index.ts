@@ -1,3 +1,4 @@
+import type { LinkNote } from '../../notes.ts';
 import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { MAX_READ_BYTES } from '../../fetch/body/body.ts';
@@ -23,7 +24,7 @@ export interface PageLinks {
   noindex: boolean;
   nofollow: boolean;
   /** Limits that the page ran into, a word each, for the crawl log. */
-  notes: string[];
+  notes: LinkNote[];
 }
 
 const ESCAPE = 0x1b;
@@ -167,5 +168,5 @@ export async function readLinks(page: Document, options: LinkOptions): Promise<P
   if (page.isHtml) return findLinks(page, options);
   if (!isFeed(page)) return findLinks(page, options, await documentLinks(page));
   const { pages, embeds, problem } = await (await import('./sitemap.ts')).readSitemap(page.body, page.url);
-  return findLinks(page, options, { links: pages, embeds, note: problem && 'bad-feed' });
+  return findLinks(page, options, { links: pages, embeds, note: problem ? 'bad-feed' : undefined });
 }

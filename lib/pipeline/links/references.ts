@@ -1,4 +1,5 @@
 /** What a response refers to, before it is resolved. */
+import type { LinkNote } from '../../notes.ts';
 
 export const MAX_LINKS = 50_000;
 
@@ -22,7 +23,7 @@ export interface References {
   title?: string;
   noindex: boolean;
   nofollow: boolean;
-  notes: Set<string>;
+  notes: Set<LinkNote>;
 }
 
 export const isFull = ({ pages, embeds, unfollowed }: References): boolean =>

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../errors.ts';
 import type { ModuleConfig } from '../../job/record-schema.ts';
 import { HEAP_MB, threadLimits, watchLimits } from '../../threads/limits.ts';
-import type { ModuleLoader } from './modules.ts';
+import { type ModuleLoader, placeInModule } from './modules.ts';
 
 const LOAD_MS = 20_000;
 
@@ -16,7 +16,7 @@ const same = (definition) => definition;
 const gossamer = { defineValve: same, defineExtractor: same, defineSink: same };
 const loaded = { exports: {} };
 const requireInModule = (name) => (name === 'gossamer-crawler' ? gossamer : require(name));
-new Function('module', 'exports', 'require', source)(loaded, loaded.exports, requireInModule);
+require('node:vm').compileFunction(source, ['module', 'exports', 'require'], { filename: 'gossamer-module' })(loaded, loaded.exports, requireInModule);
 const definition = loaded.exports.default ?? loaded.exports;
 function decodeOnUse(page) {
   const { body } = page;
@@ -33,7 +33,7 @@ parentPort.on('message', async ({ method, argument }) => {
     const json = JSON.stringify(await target?.call(definition, argument, options));
     parentPort.postMessage({ json, offHeap: getHeapStatistics().external_memory });
   } catch (error) {
-    parentPort.postMessage({ error: String(error?.message ?? error) });
+    parentPort.postMessage({ error: String(error?.message ?? error), stack: String(error?.stack) });
   }
 });
 parentPort.postMessage({});
@@ -52,6 +52,7 @@ export interface ModuleThread {
 interface ThreadMessage {
   json?: string;
   error?: string;
+  stack?: string;
   /** The bytes of the thread's buffers. */
   offHeap?: number;
 }
@@ -125,8 +126,9 @@ export function moduleThread(
     async call(method, argument) {
       const reply = queue.then(() => ask(method, argument));
       queue = reply;
-      const { json, error } = await reply;
-      if (error !== undefined) throw new Error(error);
+      const { json, error, stack } = await reply;
+      const place = stack && placeInModule(source!, stack);
+      if (error !== undefined) throw new Error(place ? `${error} (${place})` : error);
       return json === undefined ? undefined : (JSON.parse(json) as unknown);
     },
     close: () => queue.then(end),

@@ -1,6 +1,6 @@
 /** Turns the modules that a job names into source texts that run anywhere. */
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { createRequire, SourceMap, type SourceMapPayload } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import type * as Esbuild from 'esbuild';
 import { GossamerError, messageOf } from '../../errors.ts';
@@ -8,6 +8,8 @@ import type { Job } from '../../job/schema.ts';
 
 /** Returns what `bundleModule` made of a module, given its path as the job has it. */
 export type ModuleLoader = (path: string) => Promise<string>;
+
+const MAP_COMMENT = '//# sourceMappingURL=data:application/json;base64,';
 
 export function modulePaths(job: Pick<Job, 'extract' | 'valves' | 'sinks'>): string[] {
   const entries = [...job.extract, ...job.valves, ...job.sinks];
@@ -32,6 +34,8 @@ export function bundleModule(path: string): string {
       format: 'cjs',
       target: 'node20',
       logLevel: 'silent',
+      sourcemap: 'inline',
+      sourcesContent: false,
       // The thread that runs the module supplies this one.
       external: ['gossamer-crawler'],
       // Lets a module import cheerio without installing it.
@@ -44,6 +48,26 @@ export function bundleModule(path: string): string {
       `The module ${path} does not compile. Mend it and try again. ${messageOf(error)}`,
     );
   }
+}
+
+/** A bundled module's code, and the source map that ends it. Formats 1 and 2 stored none. */
+export function partsOfModule(source: string): { code: string; map?: SourceMapPayload } {
+  const at = source.lastIndexOf(MAP_COMMENT);
+  if (at < 0) return { code: source };
+  const json = Buffer.from(source.slice(at + MAP_COMMENT.length), 'base64').toString();
+  return { code: source.slice(0, at), map: JSON.parse(json) as SourceMapPayload };
+}
+
+/** The innermost place in the user's own files that a stack names, as `api.ts:12`. */
+export function placeInModule(source: string, stack: string): string | undefined {
+  const { map } = partsOfModule(source);
+  const origins = map && new SourceMap(map);
+  for (const [, line, column] of origins ? stack.matchAll(/\bgossamer-module:(\d+):(\d+)/g) : []) {
+    const origin = origins!.findOrigin(Number(line), Number(column));
+    if ('fileName' in origin && !origin.fileName.includes('node_modules'))
+      return `${origin.fileName}:${origin.lineNumber}`;
+  }
+  return undefined;
 }
 
 /** Bundles modules as they are asked for, with paths taken from a folder. */

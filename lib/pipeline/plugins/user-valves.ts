@@ -1,3 +1,4 @@
+import type { ValveNote } from '../../notes.ts';
 import { messageOf } from '../../errors.ts';
 import type { ModuleConfig } from '../../job/record-schema.ts';
 import type { RunName } from './define.ts';
@@ -15,7 +16,7 @@ export interface ValveResult {
   rewritten: boolean;
   dropped?: { valve: string; reason: string };
   errors: ValveError[];
-  notes: string[];
+  notes: ValveNote[];
 }
 
 export interface UserValves {
@@ -48,7 +49,7 @@ export function openUserValves(configs: readonly ModuleConfig[], modules: Module
           passed.records = verdict.records ?? passed.records;
           passed.rewritten ||= verdict.records !== undefined;
           // The crawl log's columns are parted by spaces, and its annotations by commas.
-          passed.notes.push(...(verdict.notes ?? []).map((note) => note.replace(/[\s,]+/g, '-')));
+          passed.notes.push(...(verdict.notes ?? []).map((note) => note.replace(/[\s,]+/g, '-') as ValveNote));
           if (verdict.drop !== undefined) return { ...passed, dropped: { valve, reason: verdict.drop } };
         } catch (error) {
           passed.errors.push({ valve, message: messageOf(error) });

@@ -1,4 +1,5 @@
 /** Why an archive may lack something, and what would mend it. */
+import type { Cause } from '../../archive/verdict.ts';
 import { counted } from '../../wording.ts';
 
 interface Wording {
@@ -9,7 +10,13 @@ interface Wording {
   isQuiet?: true;
 }
 
-export const CAUSES = {
+/** The gravest first. */
+export const CAUSES: Record<Cause, Wording> = {
+  valve: { what: 'stored but not read, since an extractor or a valve failed', mend: 'Mend it, and crawl again.' },
+  layout: {
+    what: 'stored in a layout that gives less than before',
+    mend: 'The last good values stand. Check the selectors.',
+  },
   login: {
     what: 'behind a login',
     mend: 'Set "login", "fetch.cookies" or "fetch.auth", with an account that may read them.',
@@ -19,17 +26,26 @@ export const CAUSES = {
     mend: 'Try a longer --delay and a --contact, or ask the site to let you in.',
   },
   nofollow: { what: 'not fetched because of nofollow', mend: 'Set "scope.nofollow: none", or add --nofollow none.' },
+  hops: { what: 'too many links away from a seed', mend: 'Set a higher --max-hops.' },
+  trap: { what: 'shaped like a crawler trap', mend: 'If one is a real page, make it or its folder a seed.' },
+  unavailable: { what: 'answered with an empty page or a notice of an outage', mend: 'Crawl again later.' },
   'too-large': { what: 'too large', mend: 'Raise "fetch.maxSize".' },
   truncated: {
     what: 'stored only in part, since the answer broke off',
     mend: 'Crawl again, with a longer "fetch.timeout" if the files are large.',
   },
   'links-unread': { what: 'stored with links that were not read', mend: 'Give the pages that they lead to as seeds.' },
+  'needs-browser': { what: 'empty until scripts run', mend: 'Add --render auto.', isQuiet: true },
+  crashed: { what: 'not rendered, since the tab crashed', mend: 'Give the browser more memory, and crawl again.' },
   unrendered: {
     what: 'not rendered to the end',
     mend: 'Raise "render.timeout", or check "render.waitFor" and "render.steps".',
   },
   unpressed: { what: 'read without pressing "load more"', mend: 'Name the button in "render.click".' },
+  action: {
+    what: 'shaped like a link that acts, and skipped',
+    mend: 'If one is a real page, add it to "scope.include".',
+  },
   'too-deep': { what: 'too many embeds away from a page', mend: 'Raise "scope.maxEmbedHops".' },
   'page-limit': { what: 'past the limits of a page in the browser' },
   failed: {
@@ -46,19 +62,14 @@ export const CAUSES = {
     isQuiet: true,
   },
   refused: { what: 'refused by a rule', isQuiet: true },
-} satisfies Record<string, Wording>;
-
-export type Cause = keyof typeof CAUSES;
+};
 
 /** How many URLs an archive lacks, by cause. */
 export type GapCounts = Partial<Record<Cause, number>>;
 
-export const isQuiet = (cause: Cause): boolean => 'isQuiet' in CAUSES[cause];
-export const mendOf = (cause: Cause): string | undefined => (CAUSES[cause] as Wording).mend;
-
 export function describeGaps(cause: Cause, count: number): string {
-  const mend = mendOf(cause);
-  return `${counted(count, 'URL is', 'URLs are')} ${CAUSES[cause].what}.${mend ? ` ${mend}` : ''}`;
+  const { what, mend } = CAUSES[cause];
+  return `${counted(count, 'URL is', 'URLs are')} ${what}.${mend ? ` ${mend}` : ''}`;
 }
 
 export const gapLines = (gaps: GapCounts = {}): string[] =>

@@ -6,13 +6,19 @@ import type { Backend } from '../../backends/ports.ts';
 import { createAdmission } from '../../frontier/admission.ts';
 import { findLinks } from '../../pipeline/links/index.ts';
 import type { Run } from '../../run/run.ts';
+import { groupBy } from '../../collections.ts';
+import { shapeOf } from '../../scope/shapes.ts';
 import { loadRoots, readSettings } from '../../seeds/settings.ts';
-import { CAUSES, mendOf } from './causes.ts';
-import { createGapFinder, type Gap } from './gaps.ts';
+import { CAUSES } from './causes.ts';
+import { createGapFinder, type Gap, isUnlikely } from './gaps.ts';
 
 export interface GapRow extends Gap {
   /** The setting or command that would get it. */
   mend?: string;
+  /** What it has in common with the URLs that the site makes by the same rule. */
+  shape: string;
+  /** False if it looks like a site's view of itself, such as a page's history, or like a link that acts. */
+  likely: boolean;
 }
 
 /** A job without embeds does not look for a page's parts, so they are read from the stored page. */
@@ -22,7 +28,7 @@ async function unaskedParts({ blobs }: Storage, job: string, { kind, answer }: O
   return links.filter(({ hop }) => hop === 'E').map(({ url }) => url);
 }
 
-/** In the order of `CAUSES`, and then of their URLs. */
+/** The likely pages first, then in the order of `CAUSES`, and then the rarer shapes first. */
 export async function checkRun(backend: Backend, run: Run): Promise<GapRow[]> {
   const settings = await readSettings(backend, run.job);
   const roots = await loadRoots(backend.blobs, run.job, settings);
@@ -30,13 +36,21 @@ export async function checkRun(backend: Backend, run: Run): Promise<GapRow[]> {
   const stands = await standingTest(backend, run);
   for await (const commit of commitsOf(backend, run)) {
     const outcomes = (await readOutcomes(backend, run.job, commit)).filter(
-      (outcome) => outcome.kind === 'part' || stands(outcome),
+      (outcome) =>
+        outcome.kind === 'part' || (outcome.kind === 'sitemap' && outcome.disposition !== 'retry') || stands(outcome),
     );
     for (const outcome of outcomes)
       finder.enter(outcome, settings.job.scope.embeds ? [] : await unaskedParts(backend, run.job, outcome));
   }
+  const rows = Array.from(finder.gaps(), (gap) => ({
+    ...gap,
+    mend: CAUSES[gap.cause].mend,
+    shape: shapeOf(gap.url),
+    likely: !isUnlikely(gap),
+  })).sort((a, b) => (a.url < b.url ? -1 : 1));
   const order = Object.keys(CAUSES);
-  return Array.from(finder.gaps(), (gap) => ({ ...gap, mend: mendOf(gap.cause) })).sort(
-    (a, b) => order.indexOf(a.cause) - order.indexOf(b.cause) || (a.url < b.url ? -1 : 1),
-  );
+  const rankOf = ([row]: GapRow[]): number => order.indexOf(row!.cause) + (row!.likely ? 0 : order.length);
+  return [...groupBy(rows, ({ likely, cause, shape }) => `${likely} ${cause} ${shape}`).values()]
+    .sort((a, b) => rankOf(a) - rankOf(b) || a.length - b.length)
+    .flat();
 }

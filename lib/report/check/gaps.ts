@@ -1,10 +1,12 @@
 /** Finds what a run's archive lacks, in one pass over its outcomes. */
-import { Code, type Outcome } from '../../archive/outcome.ts';
+import { Code, isEmbed, isGuess, isSeed, type Outcome } from '../../archive/outcome.ts';
+import { type Lack, verdictOf } from '../../archive/verdict.ts';
+import type { MissingPart } from '../../browser/parts/part.ts';
 import type { Admission } from '../../frontier/admission.ts';
 import { actionOf } from '../../scope/actions.ts';
-import { embedHops } from '../../scope/hops.ts';
-import { type GapCounts, isQuiet } from './causes.ts';
-import { type Lack, lackOf, lackOfPart, lackOfRefusal } from './lack.ts';
+import type { Refusal } from '../../scope/scope.ts';
+import { isView } from '../../scope/shapes.ts';
+import { CAUSES, type GapCounts } from './causes.ts';
 
 export interface Gap extends Lack {
   url: string;
@@ -12,12 +14,24 @@ export interface Gap extends Lack {
   kind: 'page' | 'part';
   /** The pages that embed it, or one that links to it. */
   pages: string[];
+  /** It is a seed, or where one redirects. */
+  seed?: true;
 }
 
 export interface GapFinder {
   /** Takes an outcome that has not been superseded. `unasked` are parts of it that the job did not look for. */
   enter(outcome: Outcome, unasked?: string[]): void;
-  gaps(): Generator<Gap>;
+  /** The ids of pages that may have an outcome which it had no room to remember. */
+  undecided(): string[];
+  /** `settled` are those of the undecided that have one. */
+  gaps(settled?: Set<string>): Generator<Gap>;
+}
+
+export interface GapBounds {
+  mostUrls: number;
+  mostPages: number;
+  /** Whether to list the pages that are only waiting for their turn. */
+  withWaiting: boolean;
 }
 
 /** What became of a URL. A redirect's `lack` is that of its target, should that have no outcome. */
@@ -32,39 +46,52 @@ const UNASKED: Lack = { cause: 'embeds-off', reason: 'scope.embeds is off' };
 const UNFOLLOWED: Lack = { cause: 'nofollow', reason: 'the page that links to it, or the link, is marked nofollow' };
 const REDIRECT_LOOP: Lack = { cause: 'broken', reason: 'it redirects in a circle' };
 const MOST_REDIRECTS = 25;
+const UNBOUNDED: GapBounds = { mostUrls: Infinity, mostPages: Infinity, withWaiting: true };
 
-/** Past `mostUrls` it remembers no more, and then reports only what an outcome of its own shows. */
-export function createGapFinder(admission: Admission, bounds = { mostUrls: Infinity, mostPages: Infinity }): GapFinder {
+const isUnwanted = (refusal: Refusal | undefined): boolean =>
+  refusal?.kind === 'outside' || refusal?.kind === 'excluded';
+
+const lackOfRefusal = ({ kind, rule }: Refusal): Lack => ({
+  cause: kind === 'outside' || kind === 'excluded' ? 'refused' : kind,
+  reason: rule,
+});
+
+function lackOfPart({ cause, status, reason }: MissingPart): Lack {
+  if (cause !== 'failed') return { cause: cause === 'limit' ? 'page-limit' : 'refused', reason };
+  return { cause: status === 404 || status === 410 ? 'broken' : status === 401 ? 'login' : 'failed', reason };
+}
+
+export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFinder {
   const results = new Map<string, UrlResult>();
   const wanted = new Map<string, NamedUrl>();
   const own = new Map<string, Gap>();
+  /** Most links of a page are those of the page before. */
+  const judged = new Set<string>();
   let isWhole = true;
 
-  function want(page: Outcome, url: string, kind: Gap['kind'], lack?: Lack): void {
+  function wantPage(from: Outcome, url: string, hop: string, lack = UNFETCHED): void {
+    if (judged.has(url)) return;
+    if (judged.size >= bounds.mostUrls) judged.clear();
+    judged.add(url);
+    const target = admission.identify(url);
+    if (!target || results.has(target.id) || wanted.has(target.id) || wanted.size >= bounds.mostUrls) return;
+    const refusal = admission.refusal(admission.step(from, target, hop));
+    if (isUnwanted(refusal) || (!refusal && lack === UNFETCHED && !bounds.withWaiting)) return;
+    wanted.set(target.id, { url, kind: 'page', pages: [from.url], lack: refusal ? lackOfRefusal(refusal) : lack });
+  }
+
+  function wantPart(page: Outcome, url: string, lack?: Lack): void {
     const target = admission.identify(url);
     // A beacon is no part worth having.
     if (!target || actionOf(url)) return;
     const known = wanted.get(target.id);
-    if (
-      known?.kind === 'part' &&
-      kind === 'part' &&
-      known.pages.length < bounds.mostPages &&
-      known.pages.at(-1) !== page.url
-    )
-      known.pages.push(page.url);
-    if (known ? known.kind === 'part' || kind === 'page' : wanted.size >= bounds.mostUrls) return;
-    const refusal =
-      kind === 'page' || !lack
-        ? admission.refusal(admission.step(page, target, kind === 'page' ? 'L' : 'E'))
-        : undefined;
-    // A link that is out of scope is no loss.
-    if (refusal && kind === 'page') return;
-    wanted.set(target.id, {
-      url,
-      kind,
-      pages: [page.url],
-      lack: lack ?? (refusal ? lackOfRefusal(refusal) : UNFETCHED),
-    });
+    if (known?.kind === 'part') {
+      if (known.pages.length < bounds.mostPages && known.pages.at(-1) !== page.url) known.pages.push(page.url);
+    } else if (known ?? wanted.size < bounds.mostUrls) {
+      const refusal = lack ? undefined : admission.refusal(admission.step(page, target, 'E'));
+      const otherwise = lack ?? (refusal ? lackOfRefusal(refusal) : UNFETCHED);
+      wanted.set(target.id, { url, kind: 'part', pages: [page.url], lack: otherwise });
+    }
   }
 
   function resultOf(outcome: Outcome, lack: Lack | undefined): UrlResult {
@@ -86,41 +113,69 @@ export function createGapFinder(admission: Admission, bounds = { mostUrls: Infin
       : lackAtEnd(result.redirectsTo, result.lack ?? UNFETCHED, redirects + 1);
   }
 
+  /** A page that the site lacks is no loss unless it is a seed, and neither is one that the job does not want. */
+  function isLoss(outcome: Outcome, { cause }: Lack): boolean {
+    if (outcome.kind === 'sitemap') return !isGuess(outcome) && cause !== 'broken' && outcome.code !== Code.outOfScope;
+    if (isEmbed(outcome)) return !isWhole;
+    if (isSeed(outcome)) return true;
+    return cause !== 'broken' && (outcome.disposition !== 'disregarded' || !isUnwanted(admission.refusal(outcome)));
+  }
+
+  function wantOutlinks(page: Outcome, unasked: string[]): void {
+    const { kind, answer, links = [], embeds = [], unfollowed = [], missing = [] } = page;
+    for (const part of missing) wantPart(page, part.url, lackOfPart(part));
+    for (const part of embeds) wantPart(page, part);
+    for (const part of unasked) wantPart(page, part, UNASKED);
+    if (answer?.location && !kind && !isEmbed(page)) wantPage(page, answer.location, 'R');
+    for (const link of links) wantPage(page, link, kind ? 'M' : 'L');
+    for (const link of unfollowed) wantPage(page, link, 'L', UNFOLLOWED);
+  }
+
   return {
     enter(outcome, unasked = []) {
-      const { url, kind, path, via, answer, embeds = [], unfollowed = [], missing = [] } = outcome;
-      if (outcome.disposition === 'kept' || (kind && kind !== 'part')) return;
-      const id = kind ? outcome.id.replace(/\.part$/, '') : outcome.id;
-      const lack = lackOf(outcome);
+      const { url, kind, via, answer } = outcome;
+      if (outcome.disposition === 'kept' || kind === 'robots' || kind === 'link') return;
+      const id = kind === 'part' ? outcome.id.replace(/\.part$/, '') : outcome.id;
+      const { lack } = verdictOf(outcome);
+      const result = resultOf(outcome, lack);
       // What the browser got is stored, whatever became of the same URL in the frontier.
       if (results.size >= bounds.mostUrls) isWhole = false;
-      else if (kind ? !lack : results.get(id) !== STORED) results.set(id, resultOf(outcome, lack));
-      if (kind) return;
+      else if (kind === 'part' ? !lack : results.get(id) !== STORED) results.set(id, result);
+      if (kind === 'part') return;
 
-      const isPart = embedHops(path) > 0;
-      // A page that the site lacks, or that the job excludes, is no loss.
-      const isListed = lack && (isPart ? !isWhole : lack.cause !== 'broken' && outcome.code !== Code.blockedByUser);
-      if (isListed && own.size < bounds.mostUrls)
-        own.set(id, { url, kind: isPart ? 'part' : 'page', ...lack, pages: via ? [via] : [] });
-      if (!answer) return;
-      for (const part of missing) want(outcome, part.url, 'part', lackOfPart(part));
-      for (const part of embeds) want(outcome, part, 'part');
-      for (const part of unasked) want(outcome, part, 'part', UNASKED);
-      for (const link of unfollowed) want(outcome, link, 'page', UNFOLLOWED);
+      if (wanted.get(id)?.kind === 'page') wanted.delete(id);
+      const loss = lack ?? (isSeed(outcome) && result.lack?.cause === 'refused' ? result.lack : undefined);
+      if (loss && isLoss(outcome, loss) && own.size < bounds.mostUrls)
+        own.set(id, {
+          url,
+          kind: isEmbed(outcome) ? 'part' : 'page',
+          ...loss,
+          pages: via ? [via] : [],
+          ...(!kind && isSeed(outcome) && { seed: true }),
+        });
+      if (answer) wantOutlinks(outcome, unasked);
     },
-    *gaps() {
+    undecided: () => (isWhole ? [] : [...wanted].flatMap(([id, { kind }]) => (kind === 'page' ? id : []))),
+    *gaps(settled) {
       for (const [id, gap] of own) if (wanted.get(id)?.kind !== 'part' || !results.has(id)) yield gap;
       for (const [id, { url, kind, pages, lack: otherwise }] of wanted) {
-        const lack = kind === 'page' && results.has(id) ? undefined : lackAtEnd(id, otherwise);
+        const lack = kind === 'part' ? lackAtEnd(id, otherwise) : settled?.has(id) ? undefined : otherwise;
         if (lack) yield { url, kind, ...lack, pages };
       }
     },
   };
 }
 
+/** Whether a gap is probably no page of its own: a site's view of itself, or a link that plainly acts. */
+export function isUnlikely({ url, kind, cause }: Gap): boolean {
+  if (cause === 'action') return url.includes('?') || !['subscribes', 'votes'].includes(actionOf(url)!);
+  return kind === 'page' && ['nofollow', 'login', 'robots', 'unfetched'].includes(cause) && isView(url);
+}
+
 /** For the closing summary. */
 export function countGaps(gaps: Iterable<Gap>): GapCounts | undefined {
   const counts: GapCounts = {};
-  for (const { cause } of gaps) if (!isQuiet(cause)) counts[cause] = (counts[cause] ?? 0) + 1;
+  for (const gap of gaps)
+    if (!CAUSES[gap.cause].isQuiet && !isUnlikely(gap)) counts[gap.cause] = (counts[gap.cause] ?? 0) + 1;
   return Object.keys(counts).length > 0 ? counts : undefined;
 }

@@ -7,6 +7,7 @@ import type { Backend } from '../../backends/ports.ts';
 import { collect } from '../../collections.ts';
 import { copyRemover } from '../../exports/copies.ts';
 import { createAdmission } from '../../frontier/admission.ts';
+import { urlStore } from '../../frontier/url-store.ts';
 import type { Notice } from '../../pipeline/plugins/define.ts';
 import type { Run } from '../../run/run.ts';
 import { loadRoots, type Settings } from '../../seeds/settings.ts';
@@ -21,7 +22,7 @@ import { reportFolder } from './manifest.ts';
 import { REPORTS } from './reports.ts';
 import { isSuperseded, retractionsIn, readInOrder } from './outcomes.ts';
 import { backlogsOf, type Bounds, enterOutcome, seedRowsOf, type ReportData } from './report-data.ts';
-import { emptinessOf, noticesOf, suspicionsOf } from '../status/suspicions.ts';
+import { emptinessOf, noticesOf, seedWarningsOf, suspicionsOf } from '../status/suspicions.ts';
 
 /** The error logs and the journal are gathered while the crawl log is written. One that outgrows this gets a pass of its own. */
 const MOST_HELD = 8_000_000;
@@ -54,7 +55,7 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
   const withoutCopies = copyRemover(backend, run);
   const roots = await loadRoots(backend.blobs, run.job, writing.settings);
   const admission = createAdmission(writing.settings.job, roots, run.startedAt);
-  const gapFinder = createGapFinder(admission, { mostUrls: bounds.rows, mostPages: 1 });
+  const gapFinder = createGapFinder(admission, { mostUrls: bounds.rows, mostPages: 1, withWaiting: false });
   const held = new Map(URL_LOGS.filter((log) => log !== 'crawl').map((log) => [log, '']));
   const journal = { members: [] as Buffer[], size: 0 };
 
@@ -95,9 +96,16 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
   }
 
   await put(writing, 'crawl.log', crawlLog());
-  await writing.onGaps(countGaps(gapFinder.gaps()));
+  const undecided = await urlStore(backend.store, run.job).read(gapFinder.undecided());
+  const settled = new Set(undecided.flatMap((item) => (item?.value.run === run.run ? item.value.id : [])));
+  const gaps = [...gapFinder.gaps(settled)];
+  await writing.onGaps(countGaps(gaps));
   await writing.onSuspicions(
-    [...suspicionsOf(reportData.statistics), ...emptinessOf(reportData.statistics, writing.settings.job)],
+    [
+      ...seedWarningsOf(gaps),
+      ...suspicionsOf(reportData.statistics),
+      ...emptinessOf(reportData.statistics, writing.settings.job),
+    ],
     noticesOf(reportData.statistics),
   );
   for (const [log, text] of held)

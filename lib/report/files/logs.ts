@@ -37,7 +37,7 @@ export interface LogLine {
 }
 
 function annotationsOf({ attempt, step, notes = [], answer, blocked }: Outcome): string[] {
-  const annotations = new Set(notes);
+  const annotations = new Set<string>(notes);
   if (attempt !== undefined && attempt > 1) annotations.add(`${attempt}t`);
   if (attempt !== undefined && step >= attempt) annotations.add('requeued');
   if (answer?.revisit === 'identical') annotations.add('duplicate:digest');

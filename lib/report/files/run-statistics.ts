@@ -1,5 +1,7 @@
 /** What a run's pages come to, by host, type and code. It grows with those, and not with the pages. */
-import { Code, countsOf, type Outcome } from '../../archive/outcome.ts';
+import { countsOf } from '../../archive/counts.ts';
+import { type Verdict, verdictOf } from '../../archive/verdict.ts';
+import { Code, type Outcome } from '../../archive/outcome.ts';
 
 export interface Volume {
   urls: number;
@@ -30,6 +32,8 @@ export interface HostFigures extends Volume {
   watched: number;
   unread: number;
   turnedAway: number;
+  /** Pages that the run before had, and that the site now lacks. */
+  gone: number;
 }
 
 export interface RunStatistics {
@@ -38,6 +42,10 @@ export interface RunStatistics {
   types: Map<string, Volume>;
   codes: Map<number, number>;
   processors: Map<string, { dropped: number; errors: number }>;
+  /** By host, the fields that a new layout hides. */
+  lostFields: Map<string, Set<string>>;
+  /** By valve, the first page on which it failed, and how. */
+  firstErrors: Map<string, { url: string; message: string }>;
   records: number;
   changes: Record<'added' | 'changed' | 'removed', number>;
 }
@@ -52,6 +60,8 @@ export const newStatistics = (mostRows = Infinity): RunStatistics => ({
   types: new Map(),
   codes: new Map(),
   processors: new Map(),
+  lostFields: new Map(),
+  firstErrors: new Map(),
   records: 0,
   changes: { added: 0, changed: 0, removed: 0 },
 });
@@ -76,6 +86,7 @@ export const noHostFigures = (): HostFigures => ({
   watched: 0,
   unread: 0,
   turnedAway: 0,
+  gone: 0,
 });
 
 function rowOf<T>(rows: Map<string, T>, name: string, most: number, blank: () => T): T {
@@ -87,15 +98,11 @@ function rowOf<T>(rows: Map<string, T>, name: string, most: number, blank: () =>
 const isGivenUpFor429 = ({ answer, code, reason = '' }: Outcome): boolean =>
   !answer && (code === 429 || (code === Code.robotsUnreachable && reason.endsWith('answered 429')));
 
-const isTurnedAway = (outcome: Outcome): boolean =>
-  outcome.blocked === true ||
-  outcome.code === Code.forbiddenByRobots ||
-  outcome.answer?.location !== undefined ||
-  outcome.notes?.includes('login') === true ||
-  isGivenUpFor429(outcome);
+const isTurnedAway = (outcome: Outcome, { result, lack }: Verdict): boolean =>
+  result === 'redirect' || ['challenge', 'robots', 'login'].includes(lack?.cause ?? '') || isGivenUpFor429(outcome);
 
 /** What the job itself leaves out is not watched, and records that have vanished are counted as such. */
-function countWatched(host: HostFigures, outcome: Outcome): void {
+function countWatched(host: HostFigures, outcome: Outcome, verdict: Verdict): void {
   const { disposition, code, answer, pageState, vanished, at } = outcome;
   const records = pageState?.records ?? [];
   const isLeftOut = disposition === 'disregarded' && code !== Code.forbiddenByRobots;
@@ -104,7 +111,7 @@ function countWatched(host: HostFigures, outcome: Outcome): void {
   if (vanished) return;
   const unread = records.filter(({ lastSeen }) => lastSeen < at).length;
   host.unread += unread;
-  if (isTurnedAway(outcome)) host.turnedAway += unread;
+  if (isTurnedAway(outcome, verdict)) host.turnedAway += unread;
 }
 
 function countForHost(host: HostFigures, outcome: Outcome, bytes: number): void {
@@ -113,7 +120,9 @@ function countForHost(host: HostFigures, outcome: Outcome, bytes: number): void 
   host.failed += Number(disposition === 'failed');
   host.robots += Number(code === Code.forbiddenByRobots);
   host.bytes += bytes;
-  countWatched(host, outcome);
+  const verdict = verdictOf(outcome);
+  countWatched(host, outcome, verdict);
+  host.gone += Number(verdict.result === 'broken' && outcome.changes !== undefined);
   if (blocked || isGivenUpFor429(outcome)) {
     host.blocked++;
     host.shutOut += Number(pageState !== undefined);
@@ -154,7 +163,10 @@ export function countOutcome(statistics: RunStatistics, outcome: Outcome): void 
     statistics.changes[change]++;
     host.removed += Number(change === 'removed' && key !== undefined);
   }
+  for (const field of outcome.lostFields ?? [])
+    rowOf(statistics.lostFields, outcome.host, statistics.mostRows, () => new Set<string>()).add(field);
   const processor = (name: string) => rowOf(statistics.processors, name, Infinity, () => ({ dropped: 0, errors: 0 }));
   for (const [name, count] of Object.entries(dropped)) processor(name).dropped += count;
-  for (const { valve } of errors) processor(valve).errors++;
+  for (const { valve, message } of errors)
+    if (processor(valve).errors++ === 0) statistics.firstErrors.set(valve, { url: outcome.url, message });
 }

@@ -1,6 +1,7 @@
 /** Every host that a discovery job knows: where it was first seen, and whether it answered in a run. */
 import { commitsOf, readOutcomes, type Storage } from '../../archive/commits.ts';
-import { Code, countsOf, type Outcome } from '../../archive/outcome.ts';
+import { countsOf } from '../../archive/counts.ts';
+import { Code, type Outcome } from '../../archive/outcome.ts';
 import { hostKey, parseWebUrl } from '../../scope/url.ts';
 import { domainMatcher } from '../../seeds/domains.ts';
 import { seedsOf, type Settings, sourceOf } from '../../seeds/settings.ts';

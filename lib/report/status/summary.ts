@@ -1,6 +1,7 @@
 import { queuedOf } from '../../archive/outcome.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { costOf } from '../../backends/prices.ts';
+import { isFailure } from '../../run/failure.ts';
 import { liveTotals } from '../../run/recovery.ts';
 import { activeTime, type Exit, type Run, type State } from '../../run/run.ts';
 import type { GapCounts } from '../check/causes.ts';
@@ -13,6 +14,10 @@ export interface Summary {
   /** Why it paused or ended, if nobody asked it to. */
   reason?: string;
   counts: Record<'discovered' | 'queued' | 'future' | 'succeeded' | 'failed' | 'disregarded' | 'bytes', number>;
+  /** What has succeeded: pages, how many of those were as in the run before, and the parts that they embed. */
+  fetched: Record<'pages' | 'unchanged' | 'parts', number>;
+  /** It ended in a fault, or no seed gave a page. */
+  failure?: true;
   startedAt: string;
   endedAt?: string;
   /** Pauses are left out. */
@@ -28,7 +33,7 @@ export interface Summary {
 /** A run in brief, from a few reads however large it is. */
 export async function summaryOf(backend: Backend, run: Run): Promise<Summary> {
   const { counts, usage } = await liveTotals(backend, run);
-  const { discovered, future, succeeded, failed, disregarded, bytes } = counts;
+  const { discovered, future, succeeded, failed, disregarded, bytes, parts = 0, unchanged = 0 } = counts;
   return {
     job: run.name,
     run: run.run,
@@ -36,6 +41,8 @@ export async function summaryOf(backend: Backend, run: Run): Promise<Summary> {
     exit: run.exit ?? null,
     reason: run.reason,
     counts: { discovered, queued: Math.max(0, queuedOf(counts)), future, succeeded, failed, disregarded, bytes },
+    fetched: { pages: succeeded - parts, unchanged, parts },
+    ...(run.state === 'FINISHED' && isFailure(run) && { failure: true }),
     startedAt: new Date(run.startedAt).toISOString(),
     endedAt: run.endedAt === undefined ? undefined : new Date(run.endedAt).toISOString(),
     seconds: Math.max(0, activeTime(run, backend.clock.now())) / 1000,

@@ -1,6 +1,8 @@
 /** What only a site's pages taken together can show. */
+import { basename } from 'node:path';
 import type { Job } from '../../job/schema.ts';
 import type { Notice } from '../../pipeline/plugins/define.ts';
+import type { Gap } from '../check/gaps.ts';
 import { type RunStatistics, type HostFigures, OTHERS } from '../files/run-statistics.ts';
 import { counted, figure, hostName, someOf } from '../../wording.ts';
 
@@ -16,6 +18,40 @@ const hasNewLayout = ({ vanished, withRecords }: HostFigures): boolean =>
   vanished > 0 && (vanished === withRecords || (vanished >= SEVERAL && vanished * 2 >= withRecords));
 
 const hasLostAll = ({ removed, withRecords }: HostFigures): boolean => removed >= SEVERAL && withRecords === 0;
+
+const isMostlyGone = (host: HostFigures): boolean =>
+  host.gone >= Math.min(SEVERAL, host.answered || 1) && host.gone * 2 > host.answered && !hasLostAll(host);
+
+const goneText = (hosts: string): string => `Most pages of ${hosts} that the last run had are now "not found".`;
+
+const lostFieldNotices = ({ hosts, lostFields }: RunStatistics): Notice[] =>
+  [...lostFields]
+    .filter(([key]) => hosts.has(key) && !hasNewLayout(hosts.get(key)!))
+    .map(([key, fields]) => {
+      const host = hostName(key);
+      const text = `Pages of ${host} no longer give ${someOf([...fields])}: its layout may have changed. The last good values are kept.`;
+      return { event: 'layout', host, text };
+    });
+
+/** A module's fault is the user's to mend. A built-in extractor's is that of one odd page, which `check` names. */
+function moduleErrorsOf({ processors, firstErrors }: RunStatistics): string[] {
+  return [...firstErrors]
+    .filter(([valve]) => valve.includes('.'))
+    .map(([valve, { url, message }]) => {
+      const { errors } = processors.get(valve)!;
+      return `${basename(valve)} failed on ${errors === 1 ? url : `${counted(errors, 'page')}, such as ${url}`}: ${message}`;
+    });
+}
+
+/** Seeds that fail or are blocked are told of with their hosts. */
+export function seedWarningsOf(gaps: Gap[]): string[] {
+  const seeds = gaps.filter(({ seed, cause }) => seed && (cause === 'broken' || cause === 'refused'));
+  const [first] = seeds;
+  if (!first) return [];
+  const subject = first.pages.length > 0 ? `${first.url}, to which a seed redirects,` : `The seed ${first.url}`;
+  const others = seeds.length > 1 ? ` Nor did ${counted(seeds.length - 1, 'other seed')}.` : '';
+  return [`${subject} gave no page: ${first.reason}.${others}`];
+}
 
 /** Vanished records that are too few for a warning of their own are unread too. */
 const unreadOf = (host: HostFigures): number => host.unread + (hasNewLayout(host) ? 0 : host.vanished);
@@ -34,14 +70,20 @@ const blindnessText = (records: string, event: keyof typeof BLIND_CAUSES): strin
 export const blockingText = (hosts: string): string =>
   `These hosts seem to block the crawler, with refusals or bot challenges: ${hosts}.`;
 
-export function suspicionsOf({ hosts }: RunStatistics): string[] {
+export function suspicionsOf(statistics: RunStatistics): string[] {
+  const { hosts } = statistics;
   const about = (test: (host: HostFigures) => boolean, say: (hosts: string) => string): string[] => {
     const found = [...hosts].filter(([host, figures]) => host !== OTHERS && test(figures));
     found.sort(([, a], [, b]) => b.answered - a.answered);
     return found.length > 0 ? [say(someOf(found.map(([host]) => hostName(host))))] : [];
   };
   return [
+    ...moduleErrorsOf(statistics),
     ...about(blocksUs, blockingText),
+    ...about(isMostlyGone, goneText),
+    ...lostFieldNotices(statistics)
+      .slice(0, SEVERAL)
+      .map(({ text }) => text),
     ...about(
       (host) => blindnessOf(host) === 'blocked' && !blocksUs(host),
       (names) => blindnessText(`Most records of ${names}`, 'blocked'),
@@ -76,11 +118,11 @@ function chiefTroubleOf(host: string, figures: HostFigures): Notice | undefined 
     return notice('blocked', `${host} blocks the crawler in its robots file.`);
   if (hasNewLayout(figures) || hasLostAll(figures))
     return notice('layout', `Records vanished at once from ${host}, so its layout may have changed.`);
-  return undefined;
+  return isMostlyGone(figures) ? notice('failed', goneText(host)) : undefined;
 }
 
 /** The same for each host by itself, with the hosts that gave nothing at all. */
-export function noticesOf({ hosts }: RunStatistics): Notice[] {
+function hostNoticesOf({ hosts }: RunStatistics): Notice[] {
   return [...hosts].flatMap(([key, figures]): Notice[] => {
     if (key === OTHERS) return [];
     const host = hostName(key);
@@ -93,6 +135,12 @@ export function noticesOf({ hosts }: RunStatistics): Notice[] {
     return [...notices, { event, host, text: blindnessText(records, event) }];
   });
 }
+
+export const noticesOf = (statistics: RunStatistics): Notice[] => [
+  ...moduleErrorsOf(statistics).map((text): Notice => ({ event: 'failed', text })),
+  ...lostFieldNotices(statistics),
+  ...hostNoticesOf(statistics),
+];
 
 /** A job that extracts and ends with no record has most likely a mistyped selector, pattern or filter. */
 export function emptinessOf({ records, processors, types }: RunStatistics, job: Job): string[] {

@@ -20,8 +20,8 @@ export interface RenderedPage extends Rendering {
   document?: Document;
   /** It was a sample, and showed no more than the page as served. */
   isNeedless?: true;
-  /** A part of its own failed, and the page should be tried again. */
-  isWorthRetrying: boolean;
+  /** Present if the page should be tried again, since its tab died or a part of its own failed. */
+  retryReason?: string;
   /** Where the parts that it used are archived. Present in a job with `revisit`. */
   parts?: StoredPart[];
   embeds: string[];
@@ -50,6 +50,9 @@ export interface PageRenderer extends Pick<Choice, 'wantsAgain' | 'close'> {
   render(turn: Turn, page: Outcome, served: Document, before: Outcome | undefined): Promise<RenderResult>;
 }
 
+/** A page that crashes its tab by itself does so each time, at a cost. */
+const MOST_CRASH_RETRIES = 2;
+
 const ALWAYS: Choice = {
   async choose(_turn, _page, _served, _before, render) {
     const rendered = await render();
@@ -75,11 +78,14 @@ export function openPageRenderer(job: Job, modules: ModuleLoader): PageRenderer 
   /** Parts that failed in every attempt at a page. They are no reason to try other pages again. */
   const broken = new LRUCache<string, true>({ max: 10_000 });
 
-  function isWorthRetrying({ url, attempt = 1 }: Outcome, rendering: Rendering): boolean {
+  function retryReasonOf({ url, attempt = 1 }: Outcome, rendering: Rendering): string | undefined {
+    const { retries } = job.politeness;
+    if (rendering.notes.includes('render-crash'))
+      return attempt <= Math.min(retries, MOST_CRASH_RETRIES) ? rendering.problem : undefined;
     const failures = ownFailures(url, rendering).filter((part) => !broken.has(part));
-    if (attempt <= job.politeness.retries) return failures.length > 0;
-    for (const part of failures) broken.set(part, true);
-    return false;
+    if (attempt > retries) for (const part of failures) broken.set(part, true);
+    const part = attempt <= retries && failures.length > 0 && rendering.missing.find(({ essential }) => essential);
+    return part ? `${part.url}: ${part.reason}` : undefined;
   }
 
   /** A page that gets a shared file from a cache uses the record of the page that fetched it. */
@@ -114,7 +120,7 @@ export function openPageRenderer(job: Job, modules: ModuleLoader): PageRenderer 
         parts: job.revisit && partsOf(network.stored, rendering),
         embeds: network.embeds,
         bytes: network.bytes(),
-        isWorthRetrying: isWorthRetrying(page, rendering),
+        retryReason: retryReasonOf(page, rendering),
       };
     } catch (error) {
       if (error instanceof GossamerError && error.code === 'USAGE') return pauseRun(turn, error.message);

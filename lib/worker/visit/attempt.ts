@@ -11,7 +11,7 @@ import type { MemberDecision, MemberVisit } from '../login/member.ts';
 import { type Reply, request } from './request.ts';
 import { type VisitResult, readResponse, readTruncated, readUnchanged, readUnchangedInBrowser } from './response.ts';
 import { backOff } from './retry.ts';
-import { validatorsOf } from './revisit.ts';
+import { hasNewPaging, validatorsOf } from './revisit.ts';
 import type { Turn } from '../host/turn-state.ts';
 
 /** The protocol's limit. */
@@ -47,9 +47,10 @@ export async function attempt(
   stored: Answer | undefined,
   member?: MemberVisit,
 ): Promise<VisitResult | undefined> {
-  for (;;) {
-    const result = await withSpool((spool) => fetchAndRead(turn, spool, outcome, before, stored, member));
-    if (result === 'again') continue;
+  for (let vouched = stored; ;) {
+    const result = await withSpool((spool) => fetchAndRead(turn, spool, outcome, before, vouched, member));
+    if (result === 'in-full') vouched = undefined;
+    if (result === 'again' || result === 'in-full') continue;
     if (result === 'later') return undefined;
     if (!('denied' in result)) return result;
     // A denial is not the page, so the last good one stands.
@@ -66,7 +67,7 @@ async function fetchAndRead(
   before: Outcome | undefined,
   stored: Answer | undefined,
   member: MemberVisit | undefined,
-): Promise<VisitResult | Exclude<MemberDecision, 'stands'>> {
+): Promise<VisitResult | Exclude<MemberDecision, 'stands'> | 'in-full'> {
   const { fetcher } = turn;
   const { kind } = outcome;
   const url = withoutFragment(outcome.url);
@@ -94,6 +95,7 @@ async function fetchAndRead(
   if (asServed !== 'stands') return asServed;
 
   const isUnchanged = headers && exchange.kind === 'response' && exchange.status === 304;
+  if (isUnchanged && hasNewPaging(exchange, stored!)) return 'in-full';
   if (isUnchanged && !(await fetcher.renderer?.wantsAgain(turn, outcome, stored!)))
     return readUnchanged(fetcher, outcome, before!, exchange);
   let result: VisitResult | undefined;

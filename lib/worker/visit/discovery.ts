@@ -2,7 +2,7 @@
 import type { Entry, Outcome } from '../../archive/outcome.ts';
 import { actionOf } from '../../scope/actions.ts';
 import { trailingRedirects } from '../../scope/hops.ts';
-import { linkHops, rootAfterRedirect } from '../../scope/scope.ts';
+import { linkHops, type Refusal, rootAfterRedirect } from '../../scope/scope.ts';
 import { rootOf } from '../../frontier/admission.ts';
 import { addCandidate, addNotice } from '../../run/draft.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
@@ -30,6 +30,10 @@ function scheduleCheck(fetcher: Fetcher, entry: Entry, id = `${entry.id}.link`):
   schedule(fetcher, { ...entry, id, kind: 'link' });
 }
 
+function checkIfOutside(fetcher: Fetcher, entry: Entry, { kind }: Refusal): void {
+  if (kind === 'outside' && fetcher.job.scope.checkLinks) scheduleCheck(fetcher, entry);
+}
+
 /** A checked link is as good as the end of its redirects, one of which may only spell it another way. */
 export function followCheckedRedirect(fetcher: Fetcher, from: Outcome): void {
   const { admission } = fetcher;
@@ -37,7 +41,7 @@ export function followCheckedRedirect(fetcher: Fetcher, from: Outcome): void {
   if (!target || redirects >= MOST_CHECKED_REDIRECTS) return;
   const entry = admission.step(from, target, 'R');
   const refusal = admission.refusal(entry);
-  if (refusal && !refusal.isOutside) return;
+  if (refusal && refusal.kind !== 'outside') return;
   scheduleCheck(fetcher, entry, from.id.startsWith(target.id) ? `${target.id}.link${redirects}` : undefined);
 }
 
@@ -56,7 +60,7 @@ export function followLinks(
       const entry = admission.step(from, target, hop);
       // Another page may yet lead to it by a shorter path, so a refusal is not remembered.
       const refusal = admission.refusal(entry);
-      if (refusal?.isOutside && hop === 'L' && fetcher.job.scope.checkLinks) scheduleCheck(fetcher, entry);
+      if (refusal && hop === 'L') checkIfOutside(fetcher, entry, refusal);
       if (refusal) continue;
       schedule(fetcher, entry);
     }
@@ -99,7 +103,8 @@ export function followOutlinks(fetcher: Fetcher, page: Outcome): void {
 /** A sitemap has an id of its own, so that it is read even if a page has linked to it first. */
 export function followSitemaps(fetcher: Fetcher, from: Entry, urls: readonly string[], hop = 'I'): void {
   const { job, admission, seen } = fetcher;
-  if (!job.scope.sitemaps || DEEPEST_SITEMAP.test(from.path) || linkHops(from.path) >= job.scope.maxHops) return;
+  const { sitemaps, maxHops = Infinity } = job.scope;
+  if (!sitemaps || DEEPEST_SITEMAP.test(from.path) || linkHops(from.path) >= maxHops) return;
   for (const url of urls) {
     const target = admission.identify(url);
     if (!target || seen.has(`${target.id}.map`)) continue;
@@ -124,7 +129,8 @@ export function followRedirect(fetcher: Fetcher, from: Outcome, location: string
   if (seen.has(target.id) && !comesBack) return;
   const { root, leftSite } = rootAfterRedirect({ root: rootOf(from), path: from.path }, target);
   const entry = { ...admission.step(from, target, 'R'), root: root === from.seed ? undefined : root, chain };
-  if (admission.refusal(entry)) return;
+  const refusal = admission.refusal(entry);
+  if (refusal) return checkIfOutside(fetcher, entry, refusal);
   if (leftSite && admission.refusal({ ...entry, path: 'L' })) {
     const notice = `${from.url} redirects to another site. ${target.url} is fetched alone; make it a seed to crawl that site.`;
     addNotice(committer.draft(), notice);

@@ -1,11 +1,22 @@
 /** A page's body: through the browser where the job wants that, then through the valves. */
 import { readDocument } from '../../archive/bodies.ts';
-import { type Answer, carriedFrom, Code, lastWholeOf, type Outcome, readableOf } from '../../archive/outcome.ts';
+import {
+  type Answer,
+  carriedFrom,
+  Code,
+  lastWholeOf,
+  type Outcome,
+  pageOf,
+  readableOf,
+} from '../../archive/outcome.ts';
 import { merged } from '../../collections.ts';
 import { withMemory } from '../../fetch/body/budget.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
 import { isEmptyShell, isShellWithMenus } from '../../document/shell.ts';
 import type { Document, Findings } from '../../pipeline/index.ts';
+import type { Note } from '../../notes.ts';
+import { FREE_HOPS } from '../../scope/depth.ts';
+import { linkHops } from '../../scope/hops.ts';
 import type { Turn } from '../host/turn-state.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
 import { hasUnpressedButton, isIncomplete } from '../render/completeness.ts';
@@ -40,27 +51,32 @@ function outcomeWith(base: Outcome, findings: Findings, isFirstRun: boolean): Ou
     notes: unlessEmpty([...(base.notes ?? []), ...findings.notes]),
     blocked,
     vanished,
+    lostFields: findings.lostFields,
   });
 }
 
 /** Waits for room in memory first. `changedFrom` is the stored page that this one is compared with. */
 function passValves(
-  { backend, pipeline, session }: Fetcher,
+  { backend, pipeline, session, extractionHash }: Fetcher,
   page: Document,
   before: Outcome | undefined,
   changedFrom: Answer | undefined,
 ): Promise<Findings> {
+  const isEdited = ![extractionHash, ''].includes((before && pageOf(before))?.extractionHash ?? '');
   return withMemory([page.size, changedFrom?.bytes ?? 0], () => {
-    if (!changedFrom) return pipeline.pass(page, before?.pageState);
+    if (!changedFrom) return pipeline.pass(page, before?.pageState, undefined, isEdited);
     const earlier = (spool: Spool) => readDocument(backend.blobs, session.ref.job, readableOf(changedFrom), { spool });
     // This spool takes no share of the budget, for which the response's own might be waiting.
-    return withSpool((spool) => pipeline.pass(page, before?.pageState, () => earlier(spool)), { budget: null });
+    return withSpool((spool) => pipeline.pass(page, before?.pageState, () => earlier(spool), isEdited), {
+      budget: null,
+    });
   });
 }
 
 function withRendering(base: Outcome, { document, isNeedless, notes, missing, bytes, problem }: RenderedPage): Outcome {
+  const own: Note[] = isNeedless ? ['render-sample'] : document ? ['rendered', ...notes] : notes;
   return merged(base, {
-    notes: [...(base.notes ?? []), ...(isNeedless ? ['render-sample'] : [...(document ? ['rendered'] : []), ...notes])],
+    notes: [...(base.notes ?? []), ...own],
     missing: unlessEmpty(missing),
     partBytes: bytes || undefined,
     renderProblem: problem,
@@ -79,10 +95,9 @@ export async function readPage(
   const result = renderer ? await renderer.render(turn, base, served, before) : {};
   if (result === 'later') return undefined;
   const { rendered, kind } = result;
-  if (rendered?.isWorthRetrying) {
-    const { url, reason } = rendered.missing.find(({ essential }) => essential)!;
+  if (rendered?.retryReason) {
     const retryAt = turn.fetcher.backend.clock.now() + backOff(base.attempt!);
-    return { outcome: { ...base, disposition: 'retry', reason: `${url}: ${reason}`, retryAt }, isDropped: true };
+    return { outcome: { ...base, disposition: 'retry', reason: rendered.retryReason, retryAt }, isDropped: true };
   }
   const lastGood = before && lastWholeOf(before);
   // With the same body, only two renderings can differ. That just one of the runs used a browser is no change.
@@ -95,6 +110,12 @@ export async function readPage(
     const refusal = { disposition: 'disregarded', code: Code.blockedByProcessor, reason: findings.refused } as const;
     return { outcome: { ...outcome, ...carriedFrom(before), ...refusal }, isDropped: true };
   }
+  if (turn.fetcher.job.scope.maxHops === undefined && linkHops(base.path) >= FREE_HOPS && outcome.links) {
+    const { noveltyOf } = await import('../../pipeline/links/novelty.ts');
+    outcome.novelty = noveltyOf(rendered?.document ?? served, base.after);
+  }
+  // A valve that failed may be what gave the page's links.
+  if (outcome.errors) outcome.links = unlessEmpty([...new Set([...(outcome.links ?? []), ...(before?.links ?? [])])]);
   if (!renderer && ((!outcome.links && isEmptyShell(served)) || isShellWithMenus(served)))
     outcome.notes = [...(outcome.notes ?? []), 'empty-shell'];
   if (rendered?.embeds.length) outcome.embeds = [...new Set([...(outcome.embeds ?? []), ...rendered.embeds])];
@@ -104,7 +125,12 @@ export async function readPage(
     outcome.earlier = lastGood;
     outcome.links = unlessEmpty([...new Set([...(outcome.links ?? []), ...(before?.links ?? [])])]);
     if (before?.pageState)
-      Object.assign(outcome, { pageState: before.pageState, changes: undefined, vanished: undefined });
+      Object.assign(outcome, {
+        pageState: before.pageState,
+        changes: undefined,
+        vanished: undefined,
+        lostFields: undefined,
+      });
   }
   return { outcome, title: findings.title, rendered, kind };
 }

@@ -49,6 +49,7 @@ export async function reread(fetcher: Fetcher, before: Outcome): Promise<Reread>
       [answer ? 'answer' : 'earlier']: { ...page, title: findings.title, versions: VERSIONS },
       links: urlsOf('L'),
       embeds: urlsOf('E'),
+      notes: answer && [...new Set([...(before.notes ?? []), ...findings.notes])],
       pageState: findings.pageState,
     },
     ...(retired.length > 0 && { retired }),

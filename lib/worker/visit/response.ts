@@ -7,14 +7,17 @@ import { MAX_READ_BYTES } from '../../fetch/body/body.ts';
 import { withMemory } from '../../fetch/body/budget.ts';
 import type { Response } from '../../fetch/exchange.ts';
 import { redirectTarget } from '../../fetch/headers.ts';
+import { isSignedIn } from '../../job/needs.ts';
+import { actionOf } from '../../scope/actions.ts';
 import { Document, unchanged } from '../../pipeline/index.ts';
 import type { Sitemap } from '../../pipeline/links/sitemap.ts';
+import { isOfBody, type Note } from '../../notes.ts';
 import type { Turn } from '../host/turn-state.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
 import type { RenderedPage } from '../render/render.ts';
 import { answerOf, captureOf, type UnplacedAnswer } from './capture.ts';
 import { type PageReading, readPage } from './page.ts';
-import { hasNews, isSound, nextInterval } from './revisit.ts';
+import { hasNews, isSound, nextInterval, pagingOf } from './revisit.ts';
 
 /** An outcome, and what must be drafted with it. */
 export interface VisitResult {
@@ -47,13 +50,17 @@ async function sitemapIn({ kind, path, url }: Outcome, response: Response): Prom
 /** The stored page stands, with its links and records. There is no `response` if the server was not asked. */
 export function readUnchanged(fetcher: Fetcher, base: Outcome, before: Outcome, response?: Response): VisitResult {
   const page = pageOf(before)!;
-  const { links, embeds, unfollowed, pageState, vanished } = before;
+  const { links, embeds, unfollowed, pageState, vanished, lostFields, novelty } = before;
+  const notes = [...(base.notes ?? []), ...((before.answer && before.notes?.filter(isOfBody)) ?? [])];
   const outcome: Outcome = {
     ...base,
     links,
     embeds,
     unfollowed,
     vanished,
+    lostFields,
+    novelty,
+    notes: notes.length > 0 ? notes : undefined,
     earlier: before.answer && before.earlier,
     pageState: response && pageState ? unchanged(pageState, base.at) : pageState,
   };
@@ -130,6 +137,8 @@ export async function readResponse(
   const sitemap = await sitemapIn(base, response);
   if (sitemap?.problem && base.kind && !(isGuess(base) && sitemap.pages.length === 0))
     reading.outcome = { ...base, reason: sitemap.problem, notes: [...(base.notes ?? []), 'bad-sitemap'] };
+  // A sitemap's URLs are not kept, but for those that `check` may have to name.
+  if (sitemap && base.kind && isSignedIn(job)) reading.outcome.links = sitemap.pages.filter((page) => actionOf(page));
   const { outcome } = reading;
   const result: VisitResult = {
     outcome,
@@ -141,6 +150,7 @@ export async function readResponse(
       // A sitemap's URLs are not kept with its outcome, so it must be read whole each time.
       etag: sitemap ? undefined : header(response, 'etag'),
       modified: sitemap ? undefined : header(response, 'last-modified'),
+      paging: pagingOf(response),
       location: redirectTarget(response, url),
       interval: sitemap ? undefined : nextInterval(job.revisit, stored, hasNews(outcome, before)),
       extractionHash,
@@ -156,13 +166,18 @@ export async function readTruncated(
   before: Outcome | undefined,
   partial: Response,
 ): Promise<VisitResult | undefined> {
-  const notes = [...new Set([...partial.notes, 'truncated'])];
+  const notes = [...new Set<Note>([...partial.notes, 'truncated'])];
   const succeeded: Outcome = { ...base, disposition: 'succeeded', code: partial.status, reason: undefined, notes };
   const reading = await readResponse(turn, succeeded, before, partial);
   if (!reading) return undefined;
   reading.outcome.earlier = before && lastWholeOf(before);
   if (before?.pageState)
-    Object.assign(reading.outcome, { pageState: before.pageState, changes: undefined, vanished: undefined });
+    Object.assign(reading.outcome, {
+      pageState: before.pageState,
+      changes: undefined,
+      vanished: undefined,
+      lostFields: undefined,
+    });
   return {
     ...reading,
     answer: reading.answer && { ...reading.answer, etag: undefined, modified: undefined, interval: undefined },

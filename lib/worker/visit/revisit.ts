@@ -1,5 +1,7 @@
 /** What a recrawl may assume of a page that it has stored. */
 import { type Answer, type Outcome, pageOf } from '../../archive/outcome.ts';
+import type { Head } from '../../fetch/exchange.ts';
+import { fingerprint } from '../../pipeline/changes/identity.ts';
 import type { Job } from '../../job/schema.ts';
 import { isOutdated } from '../../pipeline/versions.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
@@ -22,6 +24,23 @@ export function validatorsOf(page: Answer | undefined): Record<string, string> |
     ...(page.modified && { 'if-modified-since': page.modified }),
   };
 }
+
+const PAGING_HEADER = /^link$|next|cursor|total|pag(?:e|ing|ination)/;
+const PAGING_REL = /next|last/i;
+
+/** An API may say where its list goes on in headers alone, while its ETag is that of the body. */
+export function pagingOf({ headers }: Head): Answer['paging'] {
+  const entries = Object.keys(headers).flatMap((name) => {
+    if (!PAGING_HEADER.test(name)) return [];
+    const value = headers[name]!.join();
+    return name === 'link' && !PAGING_REL.test(value) ? [] : [[name, fingerprint(value).slice(0, 8)] as const];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** Whether a 304 tells of other pages than the stored answer did. */
+export const hasNewPaging = (head: Head, stored: Answer): boolean =>
+  Object.entries(pagingOf(head) ?? {}).some(([name, sign]) => stored.paging?.[name] !== sign);
 
 /** A listing's news is a new link. A page that gave no good answer is worth an early look too. */
 export function hasNews(

@@ -89,5 +89,5 @@ test('hooks report their own faults, and modules that cannot load', async () => 
     expect.stringMatching(/does not compile/),
     expect.stringMatching(/does not exist/),
   ]);
-  expect((await pipeline.finish(run))[0]).toBe('hooks.js failed in finish(): shop 2');
+  expect((await pipeline.finish(run))[0]).toBe('hooks.js failed in finish(): shop 2 (hooks.js:1)');
 });
