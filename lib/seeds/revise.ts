@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { keys } from '../backends/layout.ts';
 import type { Backend } from '../backends/ports.ts';
-import { randomId, read, update } from '../backends/table.ts';
+import { randomId, update } from '../backends/table.ts';
 import { batches } from '../collections.ts';
 import { GossamerError } from '../errors.ts';
 import type { Job } from '../job/schema.ts';
