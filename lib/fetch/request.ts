@@ -33,7 +33,7 @@ const CREDENTIALS = new Set(['authorization', 'proxy-authorization', 'cookie']);
 const METHODS_WITH_BODY = new Set(['POST', 'PUT', 'PATCH']);
 const CONNECTION_HEADERS = /^(connection|keep-alive|content-length|transfer-encoding|upgrade|expect)$/i;
 
-const basic = (username: string, password: string): string =>
+export const basic = (username: string, password: string): string =>
   `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
 
 const loginOf = ({ username, password }: URL): string | undefined =>

@@ -7,6 +7,7 @@ import type { Response } from '../../fetch/exchange.ts';
 import type { LoginSettings } from '../../job/login.ts';
 import type { Job } from '../../job/schema.ts';
 import { expandSecrets, namesSecret } from '../../job/secrets.ts';
+import { secretsOf } from '../../login/credentials.ts';
 import { type ImportedCookies, importCookies } from '../../login/import-cookies.ts';
 import { documentOf, refusal } from '../../login/log-in.ts';
 import { createRedactor, looksRedacted, type Redactor } from '../../login/redact.ts';
@@ -20,6 +21,7 @@ import { rootOf } from '../../frontier/admission.ts';
 import type { Turn } from '../host/turn-state.ts';
 import type { RenderedPage } from '../render/render.ts';
 import { request } from '../visit/request.ts';
+import { accountPageTest } from './account-pages.ts';
 import { asShown } from './as-shown.ts';
 import { renewLogin } from './renewal.ts';
 
@@ -37,13 +39,14 @@ export interface Membership {
   redactor: Redactor;
   /** The login's own page is never crawled: fetching it may end the session. */
   isLoginPage(url: string): boolean;
+  /** Whether it is about the account that the job is signed in with, and was not asked for by name. */
+  isAccountPage(entry: Entry): boolean;
   /** What a page's `localStorage` starts with. */
   storageFor(url: string): Record<string, string> | undefined;
   /** Returns `undefined` if the URL must wait for the login. */
   begin(turn: Turn, entry: Entry): Promise<MemberVisit | undefined>;
 }
 
-const SECRET_FIELD = /pass|pw|^p$|secret|token|\bpin\b|kennwort|mdp/i;
 const MOST_REFETCHES = 4;
 /** Until the site has shown that the password is right, more logins might lock the account. */
 const MOST_UNPROVEN_LOGINS: Record<SessionSign, number> = { denial: 3, doubt: 2 };
@@ -55,21 +58,15 @@ const withSecrets = (login: LoginSettings): LoginSettings => ({
 
 const REFUSALS = new Set([400, 401, 403, 404, 410]);
 
-/** A user's name stands on many pages, and is no secret. Where no field is named like a password, the last is one. */
-const passwordsOf = ({ fields }: LoginSettings): string[] => {
-  const entries = Object.entries(fields);
-  const named = entries.filter(([name]) => SECRET_FIELD.test(name));
-  return (named.length > 0 ? named : entries.slice(-1)).map(([, value]) => value);
-};
-
 export async function openMember(backend: Backend, ref: RunRef, job: Job): Promise<Membership> {
   const { store } = backend;
   const login = job.login && withSecrets(job.login);
   const { cookies } = job.fetch;
   if (cookies && namesSecret(cookies)) await importCookies(backend, ref.job, expandSecrets(cookies), cookies);
   const imported = cookies ? await read<ImportedCookies>(store, keys.importedCookies(ref.job)) : undefined;
-  const redactor = createRedactor(login ? passwordsOf(login) : []);
+  const redactor = createRedactor(secretsOf(job));
   let state: LoginState = { run: ref.run, logins: 0 };
+  const earlier = login ? await readLoginState(store, ref.job, ref.run) : state;
 
   const redactStorage = (storage: LoginState['storage']): void => {
     for (const items of Object.values(storage ?? {})) redactor.addStorage(items);
@@ -168,6 +165,7 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
   return {
     redactor,
     isLoginPage: (url) => login !== undefined && isLoginUrl(url) && isFormUrl(url, login),
+    isAccountPage: accountPageTest(job, () => [...(state.sites ?? earlier.sites ?? []), ...(imported?.sites ?? [])]),
     storageFor: (url) => (state.storage ?? imported?.storage)?.[new URL(url).origin],
     async begin(turn, entry) {
       if (login && state.logins === 0 && !(await renew(turn, entry, 0))) return undefined;

@@ -78,7 +78,10 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
     isSeedOrigin: (origin) => roots('origin', origin),
   });
   const modules = modulesOf(backend.blobs, id, settings);
-  const isMember = job.login ?? job.fetch.cookies;
+  const { cookies, auth, headers, proxy } = job.fetch;
+  // A proxy's password may be echoed like any other.
+  const isMember =
+    Boolean(job.login ?? cookies) || auth.length + Object.keys(headers).length > 0 || /[@$]/.test(proxy ?? '');
   const member = isMember
     ? await (await import('../login/member.ts')).openMember(backend, session.ref, job)
     : undefined;

@@ -65,6 +65,12 @@ function checkScope({ fetcher, facts }: Turn, { state }: QueuedUrl): Rejection |
   }
   if (fetcher.member?.isLoginPage(state.url))
     return { disposition: 'disregarded', code: Code.blockedByUser, reason: 'it is the form of login.url' };
+  if (!state.kind && fetcher.member?.isAccountPage(state))
+    return {
+      disposition: 'disregarded',
+      code: Code.blockedByUser,
+      reason: "it looks like a page of the member's own account",
+    };
   const filter = state.kind ? undefined : fetcher.pipeline.refuses(state.url);
   if (filter)
     return { disposition: 'disregarded', code: Code.blockedByProcessor, reason: filter, dropped: { [filter]: 1 } };
