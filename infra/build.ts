@@ -1,30 +1,32 @@
 import { join } from 'node:path';
 import { type BuildOptions, buildSync, type Metafile } from 'esbuild';
+import { pageScripts } from '../lib/page-scripts.ts';
 
 /** Split into chunks, so that a start parses no library that its job does not use. */
-export const BUNDLING = {
-  absWorkingDir: join(import.meta.dirname, '..'),
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  // Parsing is most of a start. The AWS SDK's ES modules can be shaken, and its CommonJS ones cannot.
-  mainFields: ['module', 'main'],
-  conditions: ['module'],
-  // Names stay, for the sake of stack traces.
-  minifySyntax: true,
-  minifyWhitespace: true,
-  lineLimit: 200,
-  // CommonJS libraries ask for Node's own modules through `require`, which an ES module lacks.
-  banner: {
-    js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
-  },
-  // undici's cookie helpers, which go unused, read this as they load. Node would then load its own undici too.
-  define: { 'globalThis.Headers': 'undefined' },
-  metafile: true,
-  logLevel: 'error',
-} as const satisfies BuildOptions;
+export const bundling = () =>
+  ({
+    absWorkingDir: join(import.meta.dirname, '..'),
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    // Parsing is most of a start. The AWS SDK's ES modules can be shaken, and its CommonJS ones cannot.
+    mainFields: ['module', 'main'],
+    conditions: ['module'],
+    // Names stay, for the sake of stack traces.
+    minifySyntax: true,
+    minifyWhitespace: true,
+    lineLimit: 200,
+    // CommonJS libraries ask for Node's own modules through `require`, which an ES module lacks.
+    banner: {
+      js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
+    },
+    // undici's cookie helpers, which go unused, read this as they load. Node would then load its own undici too.
+    define: { 'globalThis.Headers': 'undefined', BUILT_PAGE_SCRIPTS: JSON.stringify(JSON.stringify(pageScripts())) },
+    metafile: true,
+    logLevel: 'error',
+  }) as const satisfies BuildOptions;
 
 export const THREAD_PROGRAM = 'lib/pipeline/thread.ts';
 
@@ -32,7 +34,7 @@ const PROGRAMS = ['trigger', 'fetcher', 'controller', 'check-seeds'];
 
 export const buildFunctions = (outdir: string): Metafile =>
   buildSync({
-    ...BUNDLING,
+    ...bundling(),
     entryPoints: [...PROGRAMS.map((name) => `functions/${name}.ts`), THREAD_PROGRAM],
     entryNames: '[name]',
     outdir,

@@ -5,7 +5,7 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build, type Metafile } from 'esbuild';
-import { buildFunctions, BUNDLING, THREAD_PROGRAM } from '../infra/build.ts';
+import { buildFunctions, bundling, THREAD_PROGRAM } from '../infra/build.ts';
 import { writeDeclarations } from './declarations.ts';
 import { billOfMaterials, bundledLibraries, notices } from './notices.ts';
 
@@ -14,7 +14,13 @@ const external = ['libsql', 'esbuild', 'aws-cdk-lib', 'constructs'];
 
 async function buildProgram(outdir: string): Promise<Metafile> {
   const entryPoints = { cli: 'lib/cli/main.ts', index: 'lib/index.ts', 'chunks/thread': THREAD_PROGRAM };
-  const { metafile } = await build({ ...BUNDLING, entryPoints, external, outdir, chunkNames: 'chunks/[name]-[hash]' });
+  const { metafile } = await build({
+    ...bundling(),
+    entryPoints,
+    external,
+    outdir,
+    chunkNames: 'chunks/[name]-[hash]',
+  });
   chmodSync(join(outdir, 'cli.js'), 0o755);
   return metafile;
 }
@@ -24,7 +30,7 @@ async function buildPackage(outdir: string): Promise<void> {
   const construct = { cdk: 'infra/index.ts' };
   const bundles = [
     await buildProgram(outdir),
-    (await build({ ...BUNDLING, entryPoints: construct, external, outdir, splitting: false })).metafile,
+    (await build({ ...bundling(), entryPoints: construct, external, outdir, splitting: false })).metafile,
     buildFunctions(join(outdir, 'functions')),
   ];
   const libraries = bundledLibraries(bundles);

@@ -1,7 +1,7 @@
 /** A tab with its own process, cookies and storage. It loads one page after another. */
 import type { Protocol } from 'puppeteer-core';
 import type { CDPSession } from 'puppeteer-core/internal/api/CDPSession.js';
-import { PAGE_SCRIPT } from '../page/script.ts';
+import { agentScript } from '../page/script.ts';
 import { isOnLambda } from './lambda.ts';
 import type { Browser } from './launch.ts';
 
@@ -112,7 +112,7 @@ export async function openTab({ connection, kill }: Browser): Promise<Tab> {
     session.send('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 }),
     session.send('Page.enable'),
     session.send('Runtime.enable'),
-    session.send('Page.addScriptToEvaluateOnNewDocument', { source: PAGE_SCRIPT }),
+    session.send('Page.addScriptToEvaluateOnNewDocument', { source: agentScript() }),
     session.send('Emulation.setDeviceMetricsOverride', { ...VIEWPORT, deviceScaleFactor: 1, mobile: false }),
     session.send('Emulation.setFocusEmulationEnabled', { enabled: true }),
   ]);

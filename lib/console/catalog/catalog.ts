@@ -1,4 +1,5 @@
 /** A run's pages, links, records and changes as tables that can be filtered and paged. It reads each commit once. */
+import { LRUCache } from 'lru-cache';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { type Commit, commitsOf, readOutcomes } from '../../archive/commits.ts';
 import { isGuess, type Outcome } from '../../archive/outcome.ts';
@@ -6,7 +7,6 @@ import type { Backend } from '../../backends/ports.ts';
 import { collect, slices } from '../../collections.ts';
 import { copyRemover, liveCopyRemover } from '../../exports/copies.ts';
 import type { Job } from '../../job/schema.ts';
-import { createRecent } from '../../recent.ts';
 import { isSuperseded, readInOrder, retractionsIn } from '../../report/files/outcomes.ts';
 import { commitCursor } from '../../report/status/tail.ts';
 import { findRun, isBeingDeleted, type Run } from '../../run/run.ts';
@@ -79,7 +79,7 @@ function pageStatements(run: number, outcomes: Outcome[], tokenOf: Tokenizer): S
 
 function createTokenizer(job: Job): Tokenizer {
   const identify = createIdentity(job);
-  const tokens = createRecent<string>(10_000_000, (url) => 100 + url.length);
+  const tokens = new LRUCache<string, string>({ maxSize: 20_000_000, sizeCalculation: (_, url) => 100 + url.length });
   return (url) => {
     const known = tokens.get(url);
     if (known) return known;

@@ -2,11 +2,11 @@
 import type { Capture } from '../../archive/outcome.ts';
 import type { ChangeRow } from '../../archive/rows.ts';
 import type { RecordRow } from '../../pipeline/records.ts';
-import { fold } from '../../search/words.ts';
 import type { Catalog } from './catalog.ts';
 import type { Result } from '../../archive/verdict.ts';
 import type { PageEntry } from './entries.ts';
-import { termsOf, wordsOf } from './words.ts';
+import { termsOf } from './terms.ts';
+import { wordsOf } from './words.ts';
 
 export interface Window {
   limit: number;
@@ -47,7 +47,7 @@ export function withTotal<T>(
 /** Rows that have the query as a phrase come first. `from` gives `data`, `words` and the `position` to order by. */
 function list<T>(catalog: Catalog, from: string, equal: object, query: string, window: Window): Listing<{ row: T }> {
   const given = Object.entries(equal).filter(([, value]) => value !== undefined);
-  const terms = termsOf(query, fold);
+  const terms = termsOf(query);
   const tests = [...given.map(([column]) => `${column} = ?`), ...terms.map(() => 'instr(words, ?)')];
   const values = [...given.map(([, value]) => value as unknown), ...terms];
   const matching = `FROM (${from}) WHERE ${tests.join(' AND ') || 'true'}`;

@@ -1,4 +1,4 @@
-/** How the search box is compared with a row. A saved report runs `termsOf` in the browser, so it stands alone. */
+/** How the search box is compared with a row. */
 import { unescape } from 'node:querystring';
 import type { Fields, Value } from '../../pipeline/records.ts';
 import { gtinOf } from '../../report/products/identifiers.ts';
@@ -9,18 +9,6 @@ const LONGEST_GTIN = 14;
 const UNSEARCHED = new Set(['key', 'type', 'image', 'sources', 'canonicalUrl', 'firstSeen', 'lastSeen']);
 
 export const PRICE = new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 4 });
-
-/** A row matches if its words hold every term. Letters may lie within a word, but a number must begin one. */
-export function termsOf(query: string, folded: (text: string) => string): string[] {
-  const terms = folded(query)
-    .split(/\s+/)
-    .map((word) => word.replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ').trim())
-    .filter(Boolean)
-    .slice(0, 20)
-    .map((word) => (/^\d/.test(word) ? ` ${word}` : word));
-  // Words hold no marks, so a query of marks alone matches no row.
-  return terms.length === 0 && query.trim() ? ['?'] : terms;
-}
 
 export const wordsOf = (...texts: (string | number | undefined)[]): string =>
   ` ${fold(texts.join(' '))} `.replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ');

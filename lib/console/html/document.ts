@@ -1,10 +1,6 @@
 /** The frame of every page. Its policy lets nothing run or load but its own style and script. */
 import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { fold } from '../../search/words.ts';
-import { termsOf } from '../catalog/words.ts';
-import { runConsole, runReport } from './browser.ts';
+import { pageScripts } from '../../page-scripts.ts';
 import { type Content, Html, markup } from './markup.ts';
 import { STYLE } from './style.ts';
 
@@ -22,10 +18,6 @@ const USUAL_REFRESH = 2000;
 const NONE = "'none'";
 
 const allowed = (text: string): string => `'sha256-${hash('sha256', text, 'base64')}'`;
-
-/** A compiler that keeps functions' names wraps them in calls of `__name`. */
-const call = (main: (...args: never[]) => void, ...args: unknown[]): string =>
-  `const __name = (value) => value; (${main.toString()})(${args.map(String).join()});`;
 
 const policyOf = (script: string, own: string): string =>
   `default-src 'none'; base-uri 'none'; style-src ${allowed(STYLE)}; script-src ${allowed(script)}; ` +
@@ -54,14 +46,13 @@ function documentOf(page: Page, kind: 'served' | 'saved', script: string, head: 
 }
 
 export function savedDocument(page: Page): string {
-  const script = call(runReport, termsOf, fold);
+  const script = pageScripts().report;
   const head = markup`<meta http-equiv="Content-Security-Policy" content="${policyOf(script, NONE)}"><meta name="referrer" content="no-referrer">`;
   return documentOf(page, 'saved', script, head);
 }
 
 export function servedDocuments(): { policy: string; render(page: Page): string } {
-  const library = readFileSync(createRequire(import.meta.url).resolve('idiomorph/dist/idiomorph.min.js'), 'utf8');
-  const script = `${library};\n${call(runConsole, 'Idiomorph')}`;
+  const script = pageScripts().console;
   return {
     policy: `${policyOf(script, "'self'")}; frame-ancestors 'none'`,
     render: (page) => documentOf(page, 'served', script, ''),

@@ -1,8 +1,8 @@
 /** The URLs that wait. They come and go as a run works, so a page begins at a marker and not at a number. */
 import { type WaitingUrl, waitingUrls } from '../../report/inspect/waiting.ts';
-import { fold } from '../../search/words.ts';
 import { counted, minuteOf } from '../../wording.ts';
-import { termsOf, urlText, wordsOf } from '../catalog/words.ts';
+import { termsOf } from '../catalog/terms.ts';
+import { urlText, wordsOf } from '../catalog/words.ts';
 import { section, soft, table } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { changedPath, type ServedContext, urlLink } from './context.ts';
@@ -17,7 +17,7 @@ async function readWaiting({
   query,
   served,
 }: ServedContext): Promise<{ rows: WaitingUrl[]; next?: string }> {
-  const [terms, until] = [termsOf(query, fold), backend.clock.now() + LONGEST_SEARCH];
+  const [terms, until] = [termsOf(query), backend.clock.now() + LONGEST_SEARCH];
   const rows: WaitingUrl[] = [];
   for await (const urls of waitingUrls(backend.store, run, served.parameters.after)) {
     for (const waiting of urls) {
