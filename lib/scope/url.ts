@@ -1,8 +1,8 @@
+import { LRUCache } from 'lru-cache';
 import { hash } from 'node:crypto';
 import { getDomain } from 'tldts';
 import { usesBrowser } from '../job/needs.ts';
 import type { Job } from '../job/schema.ts';
-import { createRecent } from '../recent.ts';
 import { createCanonicalForm, withoutRootDot } from './canonical.ts';
 
 export interface Target {
@@ -63,7 +63,10 @@ export const siteOfUrl = (url: string): string => siteOf(hostKey(new URL(url)));
 export function createIdentity(job: Pick<Job, 'scope' | 'render'>): (url: string) => Target | undefined {
   const canonicalForm = createCanonicalForm(job.scope.ignoreParameters);
   const keepsRoutes = usesBrowser(job);
-  const targets = createRecent<Target>(CACHED_BYTES / 2, (url) => TARGET_BYTES + url.length);
+  const targets = new LRUCache<string, Target>({
+    maxSize: CACHED_BYTES,
+    sizeCalculation: (_, url) => TARGET_BYTES + url.length,
+  });
   return (text) => {
     const known = targets.get(text);
     if (known) return known;

@@ -1,6 +1,7 @@
 /** Finds host names in traffic records. It knows no log format: in all of them a name stands between punctuation. */
+import { stripVTControlCharacters } from 'node:util';
 import { domainToASCII } from 'node:url';
-import { LONGEST_LINE, readText, withoutColours } from '../text-file.ts';
+import { LONGEST_LINE, readText } from '../text-file.ts';
 import { domainMatcher, HOST_NAME } from './domains.ts';
 import { bodyRemover, isHar } from './har.ts';
 
@@ -23,7 +24,7 @@ export async function* readTraffic(source: AsyncIterable<Buffer>, domains: strin
     const lines = passage.split('\n');
     for (const [offset, written] of lines.entries()) {
       if (written.trimStart().startsWith('#')) continue;
-      const text = withoutColours(unescaped(written));
+      const text = stripVTControlCharacters(unescaped(written));
       for (const { 0: name, index } of text.matchAll(NAME)) {
         const host = asHost(name);
         if (host === undefined || seen.has(host) || !isWanted(host)) continue;

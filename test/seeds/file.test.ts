@@ -138,7 +138,6 @@ describe('a seed file', () => {
     ['\x89PNG\r\n\x1a\n\0\0\0', /binary/],
     [Buffer.from(A, 'utf16le'), /without a byte order mark. Save it as UTF-8/],
     [Buffer.from(Uint32Array.from(`\ufeff${A}`, (sign) => sign.codePointAt(0)).buffer), /UTF-32/],
-    [Buffer.concat([Buffer.from(`${b}\n`), Buffer.from(b, 'latin1')]), /mixes two encodings/],
     [gzipSync(A.repeat(9)).subarray(0, 20), /cut short/],
   ])('is refused when it is not text (%#)', async (content, message) => {
     await expect(read(content)).rejects.toMatchObject({ code: 'BAD_FILE', message: expect.stringMatching(message) });

@@ -2,7 +2,7 @@
  * A run is driven by one Step Functions execution at a time, a leg. The table says which leg that is: one is written
  * there before it is launched, and any other ends at its next tick.
  */
-import { createRecent } from '../../recent.ts';
+import { LRUCache } from 'lru-cache';
 import { partitions } from '../layout.ts';
 import type { Item, Key, RunRef, Store, Workflow } from '../ports.ts';
 import { lazy } from './clients.ts';
@@ -80,7 +80,7 @@ export function stepWorkflow(store: Store, stateMachineArn: string, meter: Meter
   }
 
   /** The token that each run's last heartbeat reached. It saves a read for as long as its wait lasts. */
-  const tokens = createRecent<string>(100);
+  const tokens = new LRUCache<string, string>({ max: 100 });
 
   async function heartbeat(run: RunRef): Promise<void> {
     const name = `${run.job} ${run.run}`;
