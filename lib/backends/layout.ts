@@ -44,6 +44,10 @@ export const keys = {
   cookies: (job: string, site: string): Key => ({ partition: `${job}/cookies/${shardOf(site)}`, sort: site }),
   samples: (job: string, host: string): Key => ({ partition: partitions.samples(job), sort: host }),
   login: (job: string): Key => ({ partition: `${job}/cookies/0`, sort: '#login' }),
+  referencePages: (job: string, host: string): Key => ({
+    partition: `${job}/cookies/${shardOf(host)}`,
+    sort: `#pages ${host}`,
+  }),
   importedCookies: (job: string): Key => ({ partition: `${job}/cookies/0`, sort: '#imported' }),
   run: ({ job, run }: RunRef): Key => ({ partition: partitions.runs(job), sort: padded(run, 8) }),
   session: (ref: RunRef, id: string): Key => ({ partition: partitions.sessions(ref), sort: id }),

@@ -19,11 +19,32 @@ function orElse(test: () => boolean, otherwise: boolean): boolean {
   }
 }
 
-/** Without `loggedIn`, a link that logs out shows a member's page. */
+/** Finds a link or a button whose whole label is one of these words. */
+export const controlNamed = (words: string): RegExp =>
+  new RegExp(
+    String.raw`<(?:a|button)\b[^<>]{0,500}>(?:\s|<[^<>]{0,500}>){0,40}(?:${words})\s*<|<input\b[^<>]{0,500}\svalue=["']?(?:${words})["'>]`,
+    'i',
+  );
+
+const LOGOUT_CONTROL = controlNamed(
+  '(?:log|sign)[- ]?(?:out|off)|abmelden|ausloggen|uitloggen|se d.connecter|d.connexion|cerrar sesi.n',
+);
+const FORM_ACTION = /<(?:form\b[^<>]{0,500}?\s|(?:button|input)\b[^<>]{0,500}?\sform)action=["']?([^\s"'>]+)/gi;
+
+export const linkedUrls = (page: Document): string[] =>
+  findLinks(page, { embeds: false, nofollow: 'none' }).links.map(({ url }) => url);
+
+const logsOut = (url: string | undefined): boolean => url !== undefined && actionOf(url) === 'logs out';
+
+const hasLogoutButton = ({ text, url }: Document): boolean =>
+  LOGOUT_CONTROL.test(text) ||
+  Array.from(text.matchAll(FORM_ACTION)).some(([, action]) => logsOut(URL.parse(action!, url)?.href));
+
+/** Without `loggedIn`, a way to log out shows a member's page. A login page may hold such a button, hidden. */
 export function showsMember(page: Document, login: LoginSettings | undefined): boolean {
   if (!page.isHtml) return false;
   if (login?.loggedIn) return orElse(() => treeOf(page)(login.loggedIn).length > 0, true);
-  return findLinks(page, { embeds: false, nofollow: 'none' }).links.some(({ url }) => actionOf(url) === 'logs out');
+  return linkedUrls(page).some(logsOut) || (!hasPasswordField(page) && hasLogoutButton(page));
 }
 
 export const showsForm = (page: Document, login: LoginSettings): boolean =>

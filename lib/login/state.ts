@@ -9,6 +9,8 @@ export interface LoginState extends Landing {
   run: number;
   /** How often it has logged in. */
   logins: number;
+  /** How many of those logins were made for a page that they left as it was. */
+  needless?: number;
   /** The turn that is logging in. Nobody else may before `until`, which is also the wait after a fault. */
   holder?: string;
   until?: number;

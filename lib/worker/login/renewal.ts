@@ -43,7 +43,7 @@ async function loggedIn(turn: Turn, login: LoginSettings, startUrl: string, stat
       isProven = state.isProven,
       storage,
     } = await attemptLogin(turn, login, startUrl);
-    return { run: state.run, logins: state.logins + 1, sites, memberPage, isProven, storage };
+    return { run: state.run, logins: state.logins + 1, needless: state.needless, sites, memberPage, isProven, storage };
   } catch (error) {
     if (error instanceof LoginInterrupted) return { ...state, holder: undefined, until: undefined };
     if (error instanceof GossamerError && (error.code === 'BAD_JOB' || error.code === 'USAGE'))

@@ -1,0 +1,106 @@
+/** Tells whether a session is alive without logging in, by asking again for pages that a member was shown. */
+import { LRUCache } from 'lru-cache';
+import { keys } from '../../backends/layout.ts';
+import type { Store } from '../../backends/ports.ts';
+import { read, update } from '../../backends/table.ts';
+import type { LoginSettings } from '../../job/login.ts';
+import { Audience, audienceOf } from '../../login/audience.ts';
+import { documentOf } from '../../login/log-in.ts';
+import type { Turn } from '../host/turn-state.ts';
+import { request } from '../visit/request.ts';
+
+/** A page's audience as it was served, and as the browser showed it. It is a stored format: see docs/formats.md. */
+export interface ReferencePage {
+  url: string;
+  served: Audience;
+  shown: Audience;
+}
+
+export type SessionState = 'alive' | 'over' | 'unknown';
+
+export interface ReferencePages {
+  /** The best audience that the host's pages have had, in this run or an earlier one. */
+  bestOf(host: string): Promise<Audience>;
+  add(host: string, page: ReferencePage): Promise<void>;
+  /** `landing` is where the login ended. It may show a member only just then, so it proves no end of the session. */
+  check(turn: Turn, landing: string | undefined): Promise<SessionState | 'later'>;
+  /** Whether a request without cookies gets less than the page did. */
+  beatsStranger(turn: Turn, page: ReferencePage): Promise<boolean | 'later'>;
+}
+
+const MOST_PAGES = 3;
+const MOST_REMEMBERED = 10_000;
+
+export function openReferencePages(store: Store, job: string, login: LoginSettings | undefined): ReferencePages {
+  const stored = new LRUCache<string, ReferencePage[]>({ max: MOST_REMEMBERED });
+  /** A site's first pages are often the same for everyone, so the latest one is asked as well. */
+  const latest = new LRUCache<string, ReferencePage>({ max: MOST_REMEMBERED });
+  /** By URL, whether a page has proved to tell a member from a stranger. */
+  const tells = new LRUCache<string, boolean>({ max: MOST_REMEMBERED });
+
+  async function pagesOf(host: string): Promise<ReferencePage[]> {
+    if (!stored.has(host)) stored.set(host, (await read(store, keys.referencePages(job, host))) ?? []);
+    return stored.get(host)!;
+  }
+
+  const worthOf = ({ url, served, shown }: ReferencePage): number =>
+    (tells.get(url) === false ? 0 : 10 * served + 5 * Number(tells.get(url) === true)) + shown;
+  const ranked = (pages: ReferencePage[]): ReferencePage[] =>
+    pages
+      .toSorted((a, b) => worthOf(b) - worthOf(a))
+      .filter(({ url }, index, all) => all.findIndex((page) => page.url === url) === index);
+
+  async function ask(turn: Turn, url: string): Promise<Audience | undefined | 'later'> {
+    const reply = await request(turn, { url }, { purpose: 'guess' });
+    if (!reply) return 'later';
+    return reply.exchange.kind === 'response' ? audienceOf(documentOf(url, reply.exchange), login) : undefined;
+  }
+
+  async function beatsStranger(turn: Turn, { url, served }: ReferencePage): Promise<boolean | 'later'> {
+    const jar = { ...turn.jar, header: () => undefined, accept: async () => false };
+    const audience = await ask({ ...turn, jar }, url);
+    if (audience === 'later') return audience;
+    const isLess = audience !== undefined && audience < served;
+    if (isLess) tells.set(url, true);
+    return isLess;
+  }
+
+  async function stateBy(turn: Turn, page: ReferencePage): Promise<SessionState | 'later'> {
+    const audience = await ask(turn, page.url);
+    if (audience === 'later') return audience;
+    if (audience === undefined) return 'unknown';
+    if (audience < page.served) return 'over';
+    const isTelling = audience === Audience.member || (tells.get(page.url) ?? (await beatsStranger(turn, page)));
+    if (isTelling === 'later') return isTelling;
+    tells.set(page.url, isTelling);
+    return isTelling ? 'alive' : 'unknown';
+  }
+
+  return {
+    beatsStranger,
+    bestOf: async (host) => Math.max(Audience.nobody, ...(await pagesOf(host)).map(({ shown }) => shown)) as Audience,
+    async add(host, page) {
+      latest.set(host, page);
+      const withPage = (pages: ReferencePage[] = []): ReferencePage[] => ranked([...pages, page]).slice(0, MOST_PAGES);
+      if (withPage(await pagesOf(host)).includes(page))
+        stored.set(host, await update(store, keys.referencePages(job, host), withPage));
+    },
+    async check(turn, landing) {
+      const { host } = turn;
+      const known = [...(await pagesOf(host)), ...(latest.has(host) ? [latest.get(host)!] : [])];
+      const lesser: string[] = [];
+      for (const page of ranked(known).filter(({ url }) => tells.get(url) !== false)) {
+        const state = await stateBy(turn, page);
+        if (state === 'over') lesser.push(page.url);
+        // Those that showed less while the session lives have themselves changed.
+        if (state === 'alive') for (const url of lesser) tells.set(url, false);
+        if (state === 'alive' || state === 'later') return state;
+      }
+      const isUnasked = landing && !lesser.includes(landing) && tells.get(landing) !== false;
+      const audience = isUnasked ? await ask(turn, landing) : undefined;
+      if (audience === 'later') return audience;
+      if (audience === Audience.member) return 'alive';
+      return lesser.length > 0 ? 'over' : 'unknown';
+    },
+  };
+}

@@ -1,0 +1,69 @@
+/** Notices a page that answers 200 and shows less of a member than the site has shown before. */
+import { readDocument } from '../../archive/bodies.ts';
+import { lastWholeOf, type Outcome, readableOf } from '../../archive/outcome.ts';
+import type { Backend } from '../../backends/ports.ts';
+import type { Document } from '../../document/document.ts';
+import { type Spool, withSpool } from '../../fetch/body/spool.ts';
+import type { LoginSettings } from '../../job/login.ts';
+import { Audience, audienceOf } from '../../login/audience.ts';
+import { hostKey } from '../../scope/url.ts';
+import type { Turn } from '../host/turn-state.ts';
+import { openReferencePages, type ReferencePage } from './reference-pages.ts';
+
+/** A `teaser` is known to show less than a member got. An `unsure` page only looks so, and a login would tell. */
+export type TeaserFinding = 'whole' | 'teaser' | 'unsure' | 'later';
+
+export interface PageAsSeen {
+  served: Document;
+  shown: Document;
+  /** Its outcome in the run before. */
+  before: Outcome | undefined;
+}
+
+export type TeaserTest = (turn: Turn, page: PageAsSeen, landing: string | undefined) => Promise<TeaserFinding>;
+
+export function teaserTest({ store, blobs }: Backend, job: string, login: LoginSettings | undefined): TeaserTest {
+  const references = openReferencePages(store, job, login);
+  /** The hosts on which a cookie file's session is over. Nothing renews it, so they need not be asked again. */
+  const expired = new Set<string>();
+
+  /** A stored page that cannot be read is nothing to compare with. */
+  async function lastAudience(before: Outcome | undefined): Promise<Audience> {
+    const page = before && lastWholeOf(before);
+    if (page?.status !== 200) return Audience.nobody;
+    const read = async (spool: Spool) => audienceOf(await readDocument(blobs, job, readableOf(page), { spool }), login);
+    return (await withSpool(read, { budget: null }).catch(() => undefined)) ?? Audience.nobody;
+  }
+
+  async function judge(turn: Turn, page: ReferencePage, before?: Outcome, landing?: string): Promise<TeaserFinding> {
+    const { host } = turn;
+    const hasLostMark = async (): Promise<boolean> => page.shown < (await lastAudience(before));
+    const isBelowOthers = landing !== undefined || page.shown < (await references.bestOf(host));
+    if (!isBelowOthers && !(await hasLostMark())) return 'whole';
+    if (expired.has(host)) return 'teaser';
+
+    const session = await references.check(turn, landing);
+    if (session === 'alive' || session === 'later') return session === 'alive' ? 'whole' : session;
+    if (session === 'unknown' && !(await hasLostMark())) return 'unsure';
+    // The site may have changed how it marks its members.
+    const isMembers = await references.beatsStranger(turn, page);
+    if (isMembers) return isMembers === 'later' ? isMembers : 'whole';
+    if (!login && session === 'over') expired.add(host);
+    return 'teaser';
+  }
+
+  return async (turn, { served, shown, before }, landing) => {
+    const audience = audienceOf(shown, login);
+    if (!audience) return 'whole';
+    const page = {
+      url: shown.url,
+      shown: audience,
+      served: served === shown ? audience : (audienceOf(served, login) ?? Audience.nobody),
+    };
+    const ownLanding = landing && hostKey(new URL(landing)) === turn.host ? landing : undefined;
+    if (audience === Audience.member) expired.delete(turn.host);
+    const finding = audience === Audience.member ? 'whole' : await judge(turn, page, before, ownLanding);
+    if (finding === 'whole' && audience > Audience.stranger) await references.add(turn.host, page);
+    return finding;
+  };
+}
