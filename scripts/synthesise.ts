@@ -1,8 +1,7 @@
-/** Synthesises the default stack into the emulators' cache, so that test workers do not each do it at once. */
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+/**
+ * Synthesises the default stack into the emulators' cache, so that test workers do not each do it at once, and into the
+ * folder that is given.
+ */
 import { contextFor, synthesise } from './emulators/synthesis.ts';
 
-const folder = await mkdtemp(join(tmpdir(), 'gossamer-stack-'));
-await synthesise(contextFor(), folder).finally(() => rm(folder, { recursive: true }));
+await synthesise(contextFor(), process.argv[2] ?? 'cdk.out');
