@@ -59,7 +59,7 @@ export type BrowserNote =
 /** A word that one of the user's valves gave. */
 export type ValveNote = string & { readonly isFromValve: true };
 
-export type Note = ValveNote | ExchangeNote | LinkNote | ContentNote | BrowserNote | 'not-due' | 'imported';
+export type Note = ValveNote | ExchangeNote | LinkNote | ContentNote | BrowserNote | 'not-due' | 'imported' | 'account';
 
 /** These describe the body, so they hold for as long as it stands. */
 export const isOfBody = (note: Note): boolean => ([...LINK_NOTES, ...CONTENT_NOTES] as Note[]).includes(note);

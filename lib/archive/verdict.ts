@@ -31,6 +31,7 @@ export type Cause =
   | 'hops'
   | 'trap'
   | 'action'
+  | 'account'
   | 'unfetched'
   | 'too-deep'
   | 'page-limit'
@@ -68,11 +69,19 @@ const PARTIAL: [Note, Cause, reason: string][] = [
 
 const lacking = (result: Result, cause: Cause, reason: string): Verdict => ({ result, lack: { cause, reason } });
 
-function withoutAnswer({ kind, disposition, code, dropped, reason = `it ended with code ${code}` }: Outcome): Verdict {
+function withoutAnswer({
+  kind,
+  disposition,
+  code,
+  dropped,
+  notes,
+  reason = `it ended with code ${code}`,
+}: Outcome): Verdict {
   if (disposition === 'failed') {
     if (kind !== 'link') return lacking('failed', 'failed', reason);
     return REFUSALS.includes(code) ? lacking('refused', 'challenge', reason) : lacking('broken', 'broken', reason);
   }
+  if (notes?.includes('account')) return lacking('skipped', 'account', reason);
   if (code === Code.forbiddenByRobots) return lacking('skipped', 'robots', reason);
   return lacking('skipped', code === Code.blockedByProcessor && !dropped ? 'too-large' : 'refused', reason);
 }

@@ -146,7 +146,9 @@ describe.each(KINDS)('reports on %s', (kind) => {
     expect((await following).stdout).toBe((await stored('slow', 'crawl.log')).toString());
     expect(await live()).toContain('Finished: aborted');
     const statusAs = (host) =>
-      new Promise((done) => get(page.url, { headers: { host } }, (r) => done(r.resume().statusCode)));
+      new Promise((done) =>
+        get(page.url, { headers: { host, authorization: 'Bearer right' } }, (r) => done(r.resume().statusCode)),
+      );
     expect([await statusAs('localhost:1'), await statusAs('localhost.example')]).toEqual([200, 403]);
   });
 

@@ -46,6 +46,10 @@ export const CAUSES: Record<Cause, Wording> = {
     what: 'shaped like a link that acts, and skipped',
     mend: 'If one is a real page, add it to "scope.include".',
   },
+  account: {
+    what: "shaped like a page of the member's own account, and skipped",
+    mend: 'If one belongs in the archive, add it to "scope.include".',
+  },
   'too-deep': { what: 'too many embeds away from a page', mend: 'Raise "scope.maxEmbedHops".' },
   'page-limit': { what: 'past the limits of a page in the browser' },
   failed: {

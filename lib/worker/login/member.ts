@@ -5,6 +5,7 @@ import type { Entry } from '../../archive/outcome.ts';
 import type { Backend, RunRef } from '../../backends/ports.ts';
 import type { Response } from '../../fetch/exchange.ts';
 import type { LoginSettings } from '../../job/login.ts';
+import { isSignedIn } from '../../job/needs.ts';
 import type { Job } from '../../job/schema.ts';
 import { expandSecrets, namesSecret } from '../../job/secrets.ts';
 import { secretsOf } from '../../login/credentials.ts';
@@ -47,6 +48,8 @@ export interface Membership {
   begin(turn: Turn, entry: Entry): Promise<MemberVisit | undefined>;
 }
 
+const ignore = (): void => {};
+const LEARNING_NOTHING = { addCookies: ignore, addStorage: ignore, addExchange: ignore };
 const MOST_REFETCHES = 4;
 /** Until the site has shown that the password is right, more logins might lock the account. */
 const MOST_UNPROVEN_LOGINS: Record<SessionSign, number> = { denial: 3, doubt: 2 };
@@ -64,7 +67,8 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
   const { cookies } = job.fetch;
   if (cookies && namesSecret(cookies)) await importCookies(backend, ref.job, expandSecrets(cookies), cookies);
   const imported = cookies ? await read<ImportedCookies>(store, keys.importedCookies(ref.job)) : undefined;
-  const redactor = createRedactor(secretsOf(job));
+  // What a site gives a stranger is no secret, whatever the proxy's password.
+  const redactor = { ...createRedactor(secretsOf(job)), ...(!isSignedIn(job) && LEARNING_NOTHING) };
   let state: LoginState = { run: ref.run, logins: 0 };
   const earlier = login ? await readLoginState(store, ref.job, ref.run) : state;
 
@@ -127,10 +131,11 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
     }
 
     async function judge(page: Document, isUnrendered: boolean): Promise<MemberDecision> {
-      if (!state.sites?.includes(site) && !imported?.sites.includes(site)) return 'stands';
-      const sign = signOf(page, login, isUnrendered);
+      const hasSession = state.sites?.includes(site) || imported?.sites.includes(site);
+      const sign = hasSession ? signOf(page, login, isUnrendered) : undefined;
       if (sign !== 'denial' && REFUSALS.has(page.head.status) && looksRedacted(entry.url))
         return { denied: "its address held the password or the session's key, which was overwritten" };
+      if (!hasSession) return 'stands';
       if (!sign) {
         await noteMemberPage(page, wasDenied && !isUnrendered);
         return 'stands';

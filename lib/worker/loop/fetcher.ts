@@ -6,7 +6,7 @@ import { createRecall, type Recall } from '../../archive/recall.ts';
 import type { Backend } from '../../backends/ports.ts';
 import type { ClientOptions } from '../../fetch/client.ts';
 import type { Client } from '../../fetch/exchange.ts';
-import { usesBrowser } from '../../job/needs.ts';
+import { isSignedIn, usesBrowser } from '../../job/needs.ts';
 import type { Job } from '../../job/schema.ts';
 import { createPipeline, type Pipeline } from '../../pipeline/index.ts';
 import { hostKey } from '../../scope/url.ts';
@@ -78,10 +78,8 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
     isSeedOrigin: (origin) => roots('origin', origin),
   });
   const modules = modulesOf(backend.blobs, id, settings);
-  const { cookies, auth, headers, proxy } = job.fetch;
   // A proxy's password may be echoed like any other.
-  const isMember =
-    Boolean(job.login ?? cookies) || auth.length + Object.keys(headers).length > 0 || /[@$]/.test(proxy ?? '');
+  const isMember = isSignedIn(job) || /[@$]/.test(job.fetch.proxy ?? '');
   const member = isMember
     ? await (await import('../login/member.ts')).openMember(backend, session.ref, job)
     : undefined;

@@ -4,9 +4,11 @@ import type { Entry, Outcome, StoredPart } from '../../archive/outcome.ts';
 import type { PageNetwork } from '../../browser/parts/fetcher.ts';
 import type { Request, Response } from '../../fetch/exchange.ts';
 import { retryAfter } from '../../fetch/headers.ts';
+import { isSearched } from '../../login/redact.ts';
 import { Document } from '../../document/document.ts';
 import { findLinks } from '../../pipeline/links/index.ts';
 import { delayAfter } from '../../run/politeness.ts';
+import type { Target } from '../../scope/url.ts';
 import { draftFetch } from '../host/side-fetch.ts';
 import type { Sent } from '../host/throttle.ts';
 import { schemeOf } from '../host/robots.ts';
@@ -22,6 +24,8 @@ export interface VisitNetwork extends PageNetwork {
   stored: StoredPart[];
   /** With `scope.embeds`, what its style sheets and scripts refer to, be it used or not. */
   embeds: string[];
+  /** Drafts the parts that were held back. */
+  finish(): void;
 }
 
 /** The host's delay starts anew after each of its parts, and is longer if it says that it is overloaded. */
@@ -60,7 +64,10 @@ function countAsEmbed(fetcher: Fetcher, part: Entry, id: string, response: Respo
     .map(({ url }) => url);
 }
 
-/** Each part is drafted as it arrives, so it is never committed later than a page that uses it. */
+/**
+ * Each part is drafted as it arrives, so it is never committed later than a page that uses it. In a job with secrets, text
+ * is held back until the page is done: only a later request may show that it has handed out a token.
+ */
 export function networkOf(turn: Turn, page: Entry): VisitNetwork {
   const { fetcher, jar, facts } = turn;
   const { admission, client } = fetcher;
@@ -70,11 +77,29 @@ export function networkOf(turn: Turn, page: Entry): VisitNetwork {
   const stored: StoredPart[] = [];
   const embeds: string[] = [];
   let bytes = 0;
+  const redactor = fetcher.member?.redactor;
+  let held: (() => void)[] | undefined = redactor && [];
+
+  function draft(target: Target, request: Request, sent: Omit<Sent, 'delayMs'>): void {
+    const entry: Entry = { ...admission.step(page, target, 'E'), id: `${target.id}.part`, kind: 'part' };
+    const post = postOf(request);
+    const { exchange } = sent;
+    const classification = classify(exchange);
+    const { answer, withRequest } = draftFetch(turn, { ...entry, post }, { ...sent, classification }, true);
+    if (!answer) return;
+    const { body, digest, status, type } = answer;
+    stored.push({ ...body, digest, status, type, post, withRequest });
+    if (!post && exchange.kind === 'response') embeds.push(...countAsEmbed(fetcher, entry, target.id, exchange));
+  }
 
   return {
     stored,
     embeds,
     bytes: () => bytes,
+    finish() {
+      for (const draftPart of held ?? []) draftPart();
+      held = undefined;
+    },
     robotsOf: (other) => (other === origin ? { allows, crawlDelay: crawlDelayOf(facts) } : undefined),
     cookies: {
       header: async (url) => jar.header(url, clock.now()),
@@ -89,24 +114,9 @@ export function networkOf(turn: Turn, page: Entry): VisitNetwork {
       if (!target || (exchange.kind === 'failure' && exchange.cause === 'aborted')) return exchange;
       if (target.host === turn.host) delayHost(turn, sent);
       if (exchange.kind === 'response') bytes += exchange.body.size;
-      const entry: Entry = { ...admission.step(page, target, 'E'), id: `${target.id}.part`, kind: 'part' };
-      const post = postOf(request);
-      const { answer, withRequest } = draftFetch(
-        turn,
-        { ...entry, post },
-        { ...sent, classification: classify(exchange) },
-        true,
-      );
-      if (answer)
-        stored.push({
-          ...answer.body,
-          digest: answer.digest,
-          status: answer.status,
-          type: answer.type,
-          post,
-          withRequest,
-        });
-      if (!post && exchange.kind === 'response') embeds.push(...countAsEmbed(fetcher, entry, target.id, exchange));
+      redactor?.addExchange(request, exchange);
+      if (held && exchange.kind === 'response' && isSearched(exchange)) held.push(() => draft(target, request, sent));
+      else draft(target, request, sent);
       return exchange;
     },
   };

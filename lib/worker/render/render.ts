@@ -107,12 +107,13 @@ export function openPageRenderer(job: Job, modules: ModuleLoader): PageRenderer 
       ).render({
         ...network,
         url: page.url,
-        page: { ...served.head, body: served.body },
+        page: { ...served.head, body: member?.redactor.original(served.body) ?? served.body },
         storage: member?.storageFor(page.url),
         signal,
       });
       if (signal.aborted) return 'later';
       if (member) redactRendering(member.redactor, rendering);
+      network.finish();
       const document = rendering.html === undefined ? undefined : renderedDocument(served, rendering.html);
       return {
         ...rendering,
@@ -125,6 +126,8 @@ export function openPageRenderer(job: Job, modules: ModuleLoader): PageRenderer 
     } catch (error) {
       if (error instanceof GossamerError && error.code === 'USAGE') return pauseRun(turn, error.message);
       throw error;
+    } finally {
+      network.finish();
     }
   }
 

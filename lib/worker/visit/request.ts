@@ -102,6 +102,7 @@ export async function request(turn: Turn, wanted: Request, options: RequestTerms
   }
   if (!sent) return undefined;
   const { exchange } = sent;
+  fetcher.member?.redactor.addExchange(wanted, exchange);
   const isSmall = exchange.kind === 'response' && exchange.body.size <= LARGEST_TO_WAIT;
   // Yielding costs CPU, and a fixed delay does not depend on the fetch time.
   if (isSmall && turn.rules.delay === undefined) await fetcher.client.yieldToEventLoop?.();

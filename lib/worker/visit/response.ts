@@ -122,18 +122,24 @@ export async function readResponse(
   before: Outcome | undefined,
   response: Response,
 ): Promise<VisitResult | undefined> {
-  const { job, session, extractionHash } = turn.fetcher;
+  const { job, session, extractionHash, member } = turn.fetcher;
   const { url, at } = base;
   const { status, body } = response;
-  const capture = captureOf(base, response);
+  const served = captureOf(base, response);
   const stored = before && pageOf(before);
-  const same = stored?.digest === capture.digest && stored.status === status && status === 200 ? stored : undefined;
+  const isStored = (digest: string): boolean => stored?.digest === digest && stored.status === status && status === 200;
 
   const page = new Document({ url, head: response, body, fetchedAt: at, run: session.ref.run });
   const reading: PageReading | undefined = base.kind
     ? { outcome: base }
-    : await readPage(turn, base, before, page, same !== undefined);
+    : await readPage(turn, base, before, page, isStored(served.digest));
   if (!reading || reading.isDropped) return reading;
+  // Its scripts may have shown that something in it is a token.
+  const redacted = reading.rendered && member?.redactor.exchange(response);
+  const capture = redacted ? captureOf(base, redacted) : served;
+  const same = isStored(capture.digest) ? stored : undefined;
+  const lacksTokens = redacted?.notes.includes('redacted');
+  if (lacksTokens) reading.outcome.notes = [...new Set<Note>([...(reading.outcome.notes ?? []), 'redacted'])];
   const sitemap = await sitemapIn(base, response);
   if (sitemap?.problem && base.kind && !(isGuess(base) && sitemap.pages.length === 0))
     reading.outcome = { ...base, reason: sitemap.problem, notes: [...(base.notes ?? []), 'bad-sitemap'] };
@@ -147,9 +153,9 @@ export async function readResponse(
     answer: merged(answerOf(capture), {
       body: same?.body,
       revisit: same && 'identical',
-      // A sitemap's URLs are not kept with its outcome, so it must be read whole each time.
-      etag: sitemap ? undefined : header(response, 'etag'),
-      modified: sitemap ? undefined : header(response, 'last-modified'),
+      // What is stored has neither a sitemap's URLs nor the tokens that scripts need, so these are read whole each time.
+      etag: sitemap || lacksTokens ? undefined : header(response, 'etag'),
+      modified: sitemap || lacksTokens ? undefined : header(response, 'last-modified'),
       paging: pagingOf(response),
       location: redirectTarget(response, url),
       interval: sitemap ? undefined : nextInterval(job.revisit, stored, hasNews(outcome, before)),

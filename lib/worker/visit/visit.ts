@@ -13,7 +13,19 @@ import { checkHost } from '../host/probe.ts';
 import { settle } from './settle.ts';
 import type { Turn } from '../host/turn-state.ts';
 
-type Rejection = Pick<Outcome, 'disposition' | 'code' | 'reason' | 'dropped'>;
+type Rejection = Pick<Outcome, 'disposition' | 'code' | 'reason'> & Partial<Outcome>;
+
+/** What an earlier run stored of it is not carried along. */
+const OWN_ACCOUNT: Rejection = {
+  disposition: 'disregarded',
+  code: Code.blockedByUser,
+  reason: "it looks like a page of the member's own account",
+  notes: ['account'],
+  earlier: undefined,
+  links: undefined,
+  embeds: undefined,
+  pageState: undefined,
+};
 
 /** A URL that this many fetchers in a row died on is taken to be the cause. */
 const MOST_CRASHES = 12;
@@ -65,12 +77,7 @@ function checkScope({ fetcher, facts }: Turn, { state }: QueuedUrl): Rejection |
   }
   if (fetcher.member?.isLoginPage(state.url))
     return { disposition: 'disregarded', code: Code.blockedByUser, reason: 'it is the form of login.url' };
-  if (!state.kind && fetcher.member?.isAccountPage(state))
-    return {
-      disposition: 'disregarded',
-      code: Code.blockedByUser,
-      reason: "it looks like a page of the member's own account",
-    };
+  if (!state.kind && fetcher.member?.isAccountPage(state)) return OWN_ACCOUNT;
   const filter = state.kind ? undefined : fetcher.pipeline.refuses(state.url);
   if (filter)
     return { disposition: 'disregarded', code: Code.blockedByProcessor, reason: filter, dropped: { [filter]: 1 } };
