@@ -12,6 +12,7 @@ import { GossamerError } from '../lib/errors.ts';
 import { usesBrowser } from '../lib/job/needs.ts';
 import type { Job } from '../lib/job/schema.ts';
 import { makeReadable } from './bundle.ts';
+import { addFallbackFont } from './font.ts';
 
 export interface BrowserProps {
   /** A layer that holds `nodejs/node_modules/@sparticuz/chromium`, or its ARN. The default is built from that package. */
@@ -75,6 +76,7 @@ function buildLayer(scope: Construct): ILayerVersion {
       banner: { js: "import{createRequire as __from}from'node:module';const require=__from(import.meta.url);" },
       logLevel: 'error',
     });
+    addFallbackFont(scratch);
     makeReadable(scratch);
     const compatibleArchitectures = [Architecture.X86_64];
     return new LayerVersion(scope, 'Browser', {

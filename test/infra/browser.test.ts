@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { App, Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { Architecture } from 'aws-cdk-lib/aws-lambda';
@@ -33,4 +35,17 @@ test('refuses a job that renders where a stack has no browser', () => {
   expect(() => checkBrowser({ capabilities: { browser: 'none' } }, jobSchema.parse({ render: 'auto' }))).toThrow(
     '-c browser=true',
   );
+});
+
+test("puts a font for other scripts into the browser's layer, as a whole TrueType file", () => {
+  const { outdir } = App.of(crawlerWith({}));
+  const path = readdirSync(outdir, { recursive: true }).find((name) => /^asset\.\w+\/fonts\/.*\.ttf$/.test(name));
+  const font = readFileSync(join(outdir, path));
+  const tables = Array.from({ length: font.readUInt16BE(4) }, (_, index) => {
+    const [checksum, offset, length] = [4, 8, 12].map((field) => font.readUInt32BE(12 + 16 * index + field));
+    let sum = 0;
+    for (let at = offset; at < offset + length; at += 4) sum = (sum + font.readUInt32BE(at)) >>> 0;
+    return [font.toString('latin1', 12 + 16 * index, 16 + 16 * index), sum === checksum];
+  });
+  expect(Object.fromEntries(tables)).toMatchObject({ cmap: true, glyf: true, loca: true, name: true });
 });

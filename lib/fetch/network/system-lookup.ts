@@ -84,7 +84,7 @@ function askNameServer({ hostname, resolve, reject }: Question): void {
   });
 }
 
-/** The child would take some 50 MB. A name server is asked without threads, but knows nothing of the hosts file. */
+/** For a function with no room for a second Node. A name server is asked without threads, but knows nothing of the hosts file. */
 export const lookUpWithoutChild = (): void => void (startHelper = () => askNameServer);
 
 function moveToHelper(): void {
