@@ -41,7 +41,7 @@ const TABBED_LINE =
   /^(?:#HttpOnly_)?([^\s#]\S*)\t(true|false)\t(\/[^\t]*)\t(true|false)\t(-?[\d.]*)\t([^\t]*)(?:\t(.*))?$/i;
 /** Editors turn tabs into spaces. */
 const SPACED_LINE =
-  /^(?:#HttpOnly_)?([^\s#]\S*)\s+(true|false)\s+(\/\S*)\s+(true|false)\s+(?:(-?[\d.]+)\s+)?(\S+)(?:\s+(.*))?$/i;
+  /^(?:#HttpOnly_)?([^\s#]\S*)\s+(true|false)\s+(\/\S*)\s+(true|false)\s+(?:(-?[\d.]+)\s+)?(\S+)(?:\s+([^\t]*))?$/i;
 const DOMAIN_FIELD = /^(?:#HttpOnly_)?(\S+)\s+(?:true|false)\s/i;
 
 const hostOf = (domain: string): string => domain.replace(/^\.|:\d+$/g, '').toLowerCase();

@@ -91,6 +91,7 @@ describe('a cookie file', () => {
 
   it.for([
     ['[{"name": "a", "value": "secret\\n", "domain": "a.example"}]', /a cookie of a.example holds a control character/],
+    ['a.example\tFALSE\t/\tFALSE\tnever\tsid\tsecret', /line 1 is not a cookie/],
     ['sid=secret; a=b', /line 1 is not a cookie/],
     ['{"cookies": [{"name": "secret', /JSON is damaged/],
     ['[{"name": "a", "value": "secret"}]', /cookies\.0\.domain/],
