@@ -1,4 +1,5 @@
 /** What a response says about the session: that it is alive, that it is over, or nothing sure. */
+import { unescape } from 'node:querystring';
 import type { LoginSettings } from '../job/login.ts';
 import type { Document } from '../document/document.ts';
 import { treeOf } from '../document/tree.ts';
@@ -50,10 +51,17 @@ export function showsMember(page: Document, login: LoginSettings | undefined): b
 export const showsForm = (page: Document, login: LoginSettings): boolean =>
   hasPasswordField(page) && orElse(() => showsLoginForm(page, login), false);
 
+/** A wiki's page such as `Special:UserLogin` has two addresses, with its name in the path or in the query. */
+function specialPageOf({ host, pathname, searchParams }: URL): string | undefined {
+  const name = searchParams.get('title') ?? unescape(pathname.split('/').at(-1)!);
+  return name.includes(':') ? `${host} ${name.toLowerCase()}` : undefined;
+}
+
 /** Only the parameters that name the login count, if there are any: the rest say where to go next. */
 export function isFormUrl(url: string, login: LoginSettings): boolean {
   const [target, form] = [new URL(url), new URL(login.url)];
   const pathOf = ({ host, pathname }: URL): string => host + pathname.replace(/\/$/, '');
+  if (specialPageOf(form) && specialPageOf(form) === specialPageOf(target)) return true;
   if (pathOf(target) !== pathOf(form)) return false;
   if (isLoginUrl(form.origin + form.pathname)) return true;
   const all = [...form.searchParams];

@@ -42,7 +42,8 @@ describe.each(KINDS)('a crawl as a member on %s', (kind) => {
       expect(site.paths().filter((path) => path.startsWith('/logout'))).toEqual([]);
       expect((await pages(name)).map(({ status }) => status)).toEqual(Array(8).fill(200));
       expect((await cli.ok('get', name, `${site.url}7`)).stdout).toContain('Private /7');
-      expect(await cli.rows('check', name)).toMatchObject([{ url: `${site.url}admin`, cause: 'login' }]);
+      const gaps = (await cli.rows('check', name)).filter(({ likely }) => likely);
+      expect(gaps).toMatchObject([{ url: `${site.url}admin`, cause: 'login' }]);
 
       await cli.crawl(name, job);
       expect(await cli.rows('export', name, '--format', 'changes')).toEqual([]);

@@ -41,6 +41,10 @@ export function looksLikeChallenge(body: Buffer): boolean {
   return byHeading(Buffer.from(title, 'latin1').toString()) === 'blocked' || isGuardPage(markup);
 }
 
+/** Whether a bot guard, and not the site itself, has answered. */
+export const isChallenge = ({ head, isHtml, body }: Document): boolean =>
+  GUARD_HEADERS.some((name) => head.headers[name]) || (isHtml && isGuardPage(markupOf(body)));
+
 /** What a page plainly calls itself, however much else it holds. */
 export const byAnnouncement = ({ body }: Document, { title, heading }: VisibleText): ErrorPage | undefined =>
   byHeading(title) ?? byHeading(heading) ?? byTemplate(markupOf(body));

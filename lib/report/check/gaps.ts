@@ -3,6 +3,7 @@ import { Code, isEmbed, isGuess, isSeed, type Outcome } from '../../archive/outc
 import { type Lack, verdictOf } from '../../archive/verdict.ts';
 import type { MissingPart } from '../../browser/parts/part.ts';
 import type { Admission } from '../../frontier/admission.ts';
+import { isLoginUrl } from '../../pipeline/error-pages/login-pages.ts';
 import { actionOf } from '../../scope/actions.ts';
 import type { Refusal } from '../../scope/scope.ts';
 import { isView } from '../../scope/shapes.ts';
@@ -166,9 +167,10 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
   };
 }
 
-/** Whether a gap is probably no page of its own: a site's view of itself, or a link that plainly acts. */
-export function isUnlikely({ url, kind, cause }: Gap): boolean {
+/** Whether a gap is probably no page of its own: a site's view of itself, its login form, or a link that plainly acts. */
+export function isUnlikely({ url, kind, cause, seed }: Gap): boolean {
   if (cause === 'action') return url.includes('?') || !['subscribes', 'votes'].includes(actionOf(url)!);
+  if (cause === 'refused' && !seed && isLoginUrl(url)) return true;
   return kind === 'page' && ['nofollow', 'login', 'robots', 'unfetched'].includes(cause) && isView(url);
 }
 

@@ -15,16 +15,19 @@ import { createRedactor, looksRedacted, type Redactor } from '../../login/redact
 import { isFormUrl, showsMember, type SessionSign, signOf } from '../../login/signs.ts';
 import { type LoginState, readLoginState, updateLoginState } from '../../login/state.ts';
 import type { Document } from '../../document/document.ts';
+import { isChallenge } from '../../pipeline/error-pages/index.ts';
 import { isLoginUrl } from '../../pipeline/error-pages/login-pages.ts';
 import { failRun } from '../../run/run.ts';
 import { siteOf } from '../../scope/url.ts';
 import { rootOf } from '../../frontier/admission.ts';
+import type { UrlState } from '../../frontier/url-state.ts';
 import type { Turn } from '../host/turn-state.ts';
 import type { RenderedPage } from '../render/render.ts';
 import { request } from '../visit/request.ts';
 import { accountPageTest } from './account-pages.ts';
 import { asShown } from './as-shown.ts';
 import { renewLogin } from './renewal.ts';
+import { teaserTest } from './teasers.ts';
 
 /** `again` fetches the URL once more, `later` leaves it for another turn, and a text is why it cannot be had. */
 export type MemberDecision = 'stands' | 'again' | 'later' | { denied: string };
@@ -34,6 +37,8 @@ export interface MemberVisit {
   judgeServed(response: Response): Promise<MemberDecision>;
   /** In a job with a browser, a script may yet add what members see, or show the form. */
   judgeRendered(response: Response, rendered: RenderedPage | undefined): Promise<MemberDecision>;
+  /** Whether a response that stands refuses the account, and not the crawler. */
+  isForbidden(response: Response): boolean;
 }
 
 export interface Membership {
@@ -45,7 +50,7 @@ export interface Membership {
   /** What a page's `localStorage` starts with. */
   storageFor(url: string): Record<string, string> | undefined;
   /** Returns `undefined` if the URL must wait for the login. */
-  begin(turn: Turn, entry: Entry): Promise<MemberVisit | undefined>;
+  begin(turn: Turn, entry: UrlState): Promise<MemberVisit | undefined>;
 }
 
 const ignore = (): void => {};
@@ -53,12 +58,16 @@ const LEARNING_NOTHING = { addCookies: ignore, addStorage: ignore, addExchange: 
 const MOST_REFETCHES = 4;
 /** Until the site has shown that the password is right, more logins might lock the account. */
 const MOST_UNPROVEN_LOGINS: Record<SessionSign, number> = { denial: 3, doubt: 2 };
+/** A site may show some pages to members and strangers alike, and a login for one of those is needless. */
+const MOST_NEEDLESS_LOGINS: Record<SessionSign, number> = { denial: 3, doubt: 2 };
 
 const withSecrets = (login: LoginSettings): LoginSettings => ({
   ...login,
   fields: Object.fromEntries(Object.entries(login.fields).map(([name, value]) => [name, expandSecrets(value)])),
 });
 
+const REFUSED = 'the site refuses it even after a login';
+const TEASER = 'it looks as it does to strangers, even after a login. If the site has a new look, set login.loggedIn';
 const REFUSALS = new Set([400, 401, 403, 404, 410]);
 
 export async function openMember(backend: Backend, ref: RunRef, job: Job): Promise<Membership> {
@@ -69,6 +78,7 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
   const imported = cookies ? await read<ImportedCookies>(store, keys.importedCookies(ref.job)) : undefined;
   // What a site gives a stranger is no secret, whatever the proxy's password.
   const redactor = { ...createRedactor(secretsOf(job)), ...(!isSignedIn(job) && LEARNING_NOTHING) };
+  const findTeaser = teaserTest(backend, ref.job, login);
   let state: LoginState = { run: ref.run, logins: 0 };
   const earlier = login ? await readLoginState(store, ref.job, ref.run) : state;
 
@@ -106,16 +116,16 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
     return reply.exchange.kind === 'response' && showsMember(documentOf(url, reply.exchange), login);
   }
 
-  async function denied(entry: Entry, sign: SessionSign): Promise<MemberDecision> {
+  async function denied(entry: Entry, sign: SessionSign, reason = REFUSED): Promise<MemberDecision> {
     if (sign === 'doubt') return 'stands';
     if (!login) return { denied: 'the site asks for a login, so the cookies in fetch.cookies may have expired' };
     if (!state.isProven && /^R*$/.test(entry.path)) {
       await failRun(backend, ref, refusal(login, `afterwards ${entry.url} still asked for a login`).message);
     }
-    return { denied: 'the site refuses it even after a login' };
+    return { denied: reason };
   }
 
-  function visitOf(turn: Turn, entry: Entry): MemberVisit {
+  function visitOf(turn: Turn, entry: UrlState): MemberVisit {
     const site = siteOf(turn.host);
     const cookieHeader = (): string | undefined => turn.jar.header(entry.url, backend.clock.now());
     /** The login that the latest request went out under, and whether it was made for this URL. */
@@ -130,40 +140,71 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
       return 'again';
     }
 
-    async function judge(page: Document, isUnrendered: boolean): Promise<MemberDecision> {
-      const hasSession = state.sites?.includes(site) || imported?.sites.includes(site);
-      const sign = hasSession ? signOf(page, login, isUnrendered) : undefined;
+    const hasSession = (): boolean => [...(state.sites ?? []), ...(imported?.sites ?? [])].includes(site);
+
+    /** Another fetcher may have logged in, or been handed a newer cookie. */
+    async function hasNewerSession(): Promise<boolean> {
+      const before = cookieHeader();
+      if (login) await adopt(turn, await readLoginState(store, ref.job, ref.run));
+      else await turn.fetcher.jars.refresh([site]);
+      return state.logins > logins || cookieHeader() !== before;
+    }
+
+    const mayLogIn = (sign: SessionSign): boolean =>
+      login !== undefined && !isFresh && (state.isProven ?? logins < MOST_UNPROVEN_LOGINS[sign]);
+
+    async function afterLogin(): Promise<MemberDecision> {
+      if (!(await renew(turn, entry, logins))) return 'later';
+      isFresh = true;
+      return again();
+    }
+
+    async function judgeTeaser(sign: SessionSign): Promise<MemberDecision> {
+      wasDenied = true;
+      if (refetches < MOST_REFETCHES && (await hasNewerSession())) return again();
+      if (mayLogIn(sign) && (state.needless ?? 0) < MOST_NEEDLESS_LOGINS[sign]) return afterLogin();
+      if (isFresh) await updateLoginState(store, ref, (old) => ({ ...old, needless: (old.needless ?? 0) + 1 }));
+      return denied(entry, sign, TEASER);
+    }
+
+    /** `shown` is absent while a script may yet add what members see. */
+    async function judge(served: Document, shown: Document | undefined): Promise<MemberDecision> {
+      const [page, isUnrendered] = [shown ?? served, !shown];
+      const sign = hasSession() ? signOf(page, login, isUnrendered) : undefined;
       if (sign !== 'denial' && REFUSALS.has(page.head.status) && looksRedacted(entry.url))
         return { denied: "its address held the password or the session's key, which was overwritten" };
-      if (!hasSession) return 'stands';
+      if (!hasSession()) return 'stands';
       if (!sign) {
+        const finding =
+          shown && !login?.loggedIn && (await findTeaser(turn, { served, shown, entry }, state.memberPage));
+        if (finding === 'later') return finding;
+        if (finding === 'teaser' || finding === 'unsure') return judgeTeaser(finding === 'teaser' ? 'denial' : 'doubt');
         await noteMemberPage(page, wasDenied && !isUnrendered);
         return 'stands';
       }
       wasDenied ||= sign === 'denial' || page.head.status >= 400;
       if (refetches >= MOST_REFETCHES) return denied(entry, sign);
 
-      // Another fetcher may have logged in, or been handed a newer cookie.
-      const before = cookieHeader();
-      if (login) await adopt(turn, await readLoginState(store, ref.job, ref.run));
-      else await turn.fetcher.jars.refresh([site]);
-      if (state.logins > logins || cookieHeader() !== before) return again();
-      if (!login || isFresh || (!state.isProven && logins >= MOST_UNPROVEN_LOGINS[sign])) return denied(entry, sign);
+      if (await hasNewerSession()) return again();
+      if (!login || !mayLogIn(sign)) return denied(entry, sign);
       if (sign === 'doubt' && !state.memberPage && !login.loggedIn && page.head.status === 404) return 'stands';
 
       const alive = await isAlive(turn, page);
       if (alive === 'later') return 'later';
       if (alive) return state.logins > logins ? again() : denied(entry, sign);
-      if (!(await renew(turn, entry, logins))) return 'later';
-      isFresh = true;
-      return again();
+      return afterLogin();
     }
 
     const hasBrowser = turn.fetcher.renderer !== undefined;
     return {
-      judgeServed: (response) => judge(documentOf(entry.url, response), hasBrowser),
+      judgeServed(response) {
+        const served = documentOf(entry.url, response);
+        return judge(served, hasBrowser ? undefined : served);
+      },
       judgeRendered: async (response, rendered) =>
-        hasBrowser ? judge(asShown(entry.url, response, rendered), false) : 'stands',
+        hasBrowser ? judge(documentOf(entry.url, response), asShown(entry.url, response, rendered)) : 'stands',
+      isForbidden: (response) =>
+        response.status === 403 && hasSession() && !isChallenge(documentOf(entry.url, response)),
     };
   }
 

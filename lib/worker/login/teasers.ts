@@ -1,9 +1,10 @@
 /** Notices a page that answers 200 and shows less of a member than the site has shown before. */
 import { readDocument } from '../../archive/bodies.ts';
-import { lastWholeOf, type Outcome, readableOf } from '../../archive/outcome.ts';
+import { lastWholeOf, readableOf } from '../../archive/outcome.ts';
 import type { Backend } from '../../backends/ports.ts';
 import type { Document } from '../../document/document.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
+import type { UrlState } from '../../frontier/url-state.ts';
 import type { LoginSettings } from '../../job/login.ts';
 import { Audience, audienceOf } from '../../login/audience.ts';
 import { hostKey } from '../../scope/url.ts';
@@ -16,8 +17,7 @@ export type TeaserFinding = 'whole' | 'teaser' | 'unsure' | 'later';
 export interface PageAsSeen {
   served: Document;
   shown: Document;
-  /** Its outcome in the run before. */
-  before: Outcome | undefined;
+  entry: UrlState;
 }
 
 export type TeaserTest = (turn: Turn, page: PageAsSeen, landing: string | undefined) => Promise<TeaserFinding>;
@@ -28,16 +28,17 @@ export function teaserTest({ store, blobs }: Backend, job: string, login: LoginS
   const expired = new Set<string>();
 
   /** A stored page that cannot be read is nothing to compare with. */
-  async function lastAudience(before: Outcome | undefined): Promise<Audience> {
+  async function lastAudience({ fetcher }: Turn, entry: UrlState): Promise<Audience> {
+    const before = await fetcher.recall(entry.id, entry.before);
     const page = before && lastWholeOf(before);
     if (page?.status !== 200) return Audience.nobody;
     const read = async (spool: Spool) => audienceOf(await readDocument(blobs, job, readableOf(page), { spool }), login);
     return (await withSpool(read, { budget: null }).catch(() => undefined)) ?? Audience.nobody;
   }
 
-  async function judge(turn: Turn, page: ReferencePage, before?: Outcome, landing?: string): Promise<TeaserFinding> {
+  async function judge(turn: Turn, page: ReferencePage, entry: UrlState, landing?: string): Promise<TeaserFinding> {
     const { host } = turn;
-    const hasLostMark = async (): Promise<boolean> => page.shown < (await lastAudience(before));
+    const hasLostMark = async (): Promise<boolean> => page.shown < (await lastAudience(turn, entry));
     const isBelowOthers = landing !== undefined || page.shown < (await references.bestOf(host));
     if (!isBelowOthers && !(await hasLostMark())) return 'whole';
     if (expired.has(host)) return 'teaser';
@@ -52,7 +53,7 @@ export function teaserTest({ store, blobs }: Backend, job: string, login: LoginS
     return 'teaser';
   }
 
-  return async (turn, { served, shown, before }, landing) => {
+  return async (turn, { served, shown, entry }, landing) => {
     const audience = audienceOf(shown, login);
     if (!audience) return 'whole';
     const page = {
@@ -62,8 +63,9 @@ export function teaserTest({ store, blobs }: Backend, job: string, login: LoginS
     };
     const ownLanding = landing && hostKey(new URL(landing)) === turn.host ? landing : undefined;
     if (audience === Audience.member) expired.delete(turn.host);
-    const finding = audience === Audience.member ? 'whole' : await judge(turn, page, before, ownLanding);
-    if (finding === 'whole' && audience > Audience.stranger) await references.add(turn.host, page);
+    const finding = audience === Audience.member ? 'whole' : await judge(turn, page, entry, ownLanding);
+    const isUsable = (finding === 'whole' || finding === 'unsure') && audience > Audience.stranger;
+    if (isUsable) await references.add(turn.host, page);
     return finding;
   };
 }
