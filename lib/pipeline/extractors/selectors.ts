@@ -5,7 +5,7 @@ import type { Element } from '../../markdown/elements.ts';
 import { parsePrice } from '../../products/price.ts';
 import type { Fields, Value } from '../records.ts';
 import { collapse, separatesWords } from '../../document/visible-text.ts';
-import { parseBoolean, parseDate, parseNumber } from './typed-values.ts';
+import { type DateOrder, dateOrderOf, parseBoolean, parseDate, parseNumber } from './typed-values.ts';
 
 type Selection = ReturnType<ReturnType<CheerioAPI['root']>['find']>;
 type Node = ReturnType<Selection['contents']>[number];
@@ -14,6 +14,7 @@ type Elements = Cheerio<Node>;
 interface SelectorContext {
   base: string;
   markdownOf: (element: Element) => string;
+  dateOrder: () => DateOrder | undefined;
   /** Read so far. Matches that lie inside one another repeat their text, so this can far exceed the page. */
   characters: number;
 }
@@ -68,7 +69,7 @@ function valueIn(element: Elements, rule: FieldRule, reading: SelectorContext): 
     case 'url':
       return URL.parse(written, reading.base)?.href;
     case 'date':
-      return parseDate(written);
+      return parseDate(written, reading.dateOrder);
     case 'html':
     case 'markdown':
     case 'text':
@@ -109,6 +110,9 @@ export function selectRecords(
   url: string,
   { each, fields }: Pick<FieldRule, 'each' | 'fields'>,
 ): Fields[] {
-  const reading = { base: baseOf($, url), markdownOf: elementWriter($, url), characters: 0 };
+  let found: { order?: DateOrder } | undefined;
+  const dateOrder = (): DateOrder | undefined =>
+    (found ??= { order: dateOrderOf(textIn($.root()[0]!), $('html').attr('lang') ?? '', url) }).order;
+  const reading = { base: baseOf($, url), markdownOf: elementWriter($, url), dateOrder, characters: 0 };
   return [...valuesIn($.root(), { each, fields }, reading)] as Fields[];
 }

@@ -22,8 +22,35 @@ function calendarDay(year: unknown, month: unknown, day: unknown): string | unde
   return date.getUTCMonth() === Number(month) - 1 ? date.toISOString().slice(0, 10) : undefined;
 }
 
-/** ISO 8601, the same in every time zone. `03/04/2026` could be either of two days, and gives none. */
-export function parseDate(written: string): string | undefined {
+export type DateOrder = 'day-first' | 'month-first';
+
+/** Templates say `en` or `en-US` wherever they are used, so a country's domain overrules those. */
+function orderOfLocale(language: string, url: string): DateOrder | undefined {
+  const country = /\.(?!io$|co$|ai$|me$|tv$|fm$|ly$|to$|cc$|gg$)([a-z]{2})$/.exec(new URL(url).hostname)?.[1];
+  const locale = country && /^(?:en(?:-us)?)?$/i.test(language) ? `en-${country.replace('uk', 'gb')}` : language;
+  if (!/^[a-z]{2,3}(?:-[a-z]{2})?$/i.test(locale) || /^en$/i.test(locale)) return undefined;
+  const { region } = new Intl.Locale(locale).maximize();
+  const [supported] = Intl.DateTimeFormat.supportedLocalesOf(locale);
+  if (!supported) return undefined;
+  const [first] = new Intl.DateTimeFormat(supported).formatToParts(0);
+  if (first!.type === 'day') return 'day-first';
+  // A region that has no English of its own would get that of the United States.
+  return first!.type === 'month' && (region === 'US' || region === 'PH') ? 'month-first' : undefined;
+}
+
+/** How a page writes dates in figures: as those that can be read only one way show, or else as its locale does. */
+export function dateOrderOf(text: string, language: string, url: string): DateOrder | undefined {
+  const orders = new Set<DateOrder>();
+  for (const [, first, separator, second, year] of text.matchAll(new RegExp(IN_FIGURES, 'g'))) {
+    const [dayFirst, monthFirst] = [calendarDay(year, second, first), calendarDay(year, first, second)];
+    if (separator !== '.' && !dayFirst !== !monthFirst) orders.add(dayFirst ? 'day-first' : 'month-first');
+  }
+  if (orders.size === 0) return orderOfLocale(language.replace('_', '-'), url);
+  return orders.size === 1 ? [...orders][0] : undefined;
+}
+
+/** ISO 8601, the same in every time zone. `03/04/2026` could be either of two days, so it needs the page's order. */
+export function parseDate(written: string, orderOf: () => DateOrder | undefined): string | undefined {
   const text = written.slice(0, 1000);
   const monthOf = (name = ''): number => MONTHS.indexOf(name.toLowerCase()) + 1;
   let parts = ISO_DATE.exec(text);
@@ -37,5 +64,7 @@ export function parseDate(written: string): string | undefined {
   if (year === undefined) return undefined;
   const [dayFirst, monthFirst] = [calendarDay(year, second, first), calendarDay(year, first, second)];
   if (separator === '.' || dayFirst === monthFirst) return dayFirst;
-  return dayFirst && monthFirst ? undefined : (dayFirst ?? monthFirst);
+  if (!dayFirst || !monthFirst) return dayFirst ?? monthFirst;
+  const order = orderOf();
+  return order && (order === 'day-first' ? dayFirst : monthFirst);
 }
