@@ -1,3 +1,4 @@
+import { createHash, type Hash } from 'node:crypto';
 import { Tokenizer } from 'htmlparser2';
 import type { Document } from './document.ts';
 
@@ -7,6 +8,8 @@ export interface VisibleText {
   /** The first `h1`. */
   heading: string;
   text: string;
+  /** A fingerprint of what lies past the limits on size, so that a change there is still noticed. */
+  rest?: string;
 }
 
 const UNSEEN = new Set(['script', 'style', 'template', 'noscript', 'svg', 'iframe', 'title']);
@@ -35,9 +38,13 @@ export function visibleText(page: Document): VisibleText {
   let hidden = false;
   let unseen: { tag: string; depth: number } | undefined;
   let heading: 'ahead' | 'open' | 'behind' = 'ahead';
+  let rest: Hash | undefined =
+    page.size > MAX_BYTES ? createHash('sha1').update(page.body.subarray(MAX_BYTES)) : undefined;
 
   const add = (piece: string): void => {
     const room = MAX_CHARACTERS - seen.title.length - seen.text.length;
+    if (piece.length > room && !unseen)
+      rest = (rest ?? createHash('sha1')).update(piece.slice(room).replace(/\s/g, ''));
     if (room === 0) return;
     const text = piece.slice(0, room);
     if (unseen?.tag === 'title') seen.title += text;
@@ -87,5 +94,10 @@ export function visibleText(page: Document): VisibleText {
   );
   tokenizer.write(html);
   tokenizer.end();
-  return { title: collapse(seen.title), heading: collapse(seen.heading), text: collapse(seen.text) };
+  return {
+    title: collapse(seen.title),
+    heading: collapse(seen.heading),
+    text: collapse(seen.text),
+    ...(rest && { rest: rest.digest('hex').slice(0, 12) }),
+  };
 }

@@ -23,7 +23,7 @@ export function readText(page: Document): PageText {
   if (errorPage) return { text: '', errorPage };
   if (page.isHtml) {
     const seen = visibleText(page);
-    const text = `${seen.title} ${seen.text}`.trim();
+    const text = `${seen.title} ${seen.text} ${seen.rest ? `… and more, fingerprint ${seen.rest}` : ''}`.trim();
     if (looksLikeChallenge(page.body)) return { text, errorPage: 'blocked' };
     const announced = byAnnouncement(page, seen);
     return announced ? { text, errorPage: announced } : { text, heading: seen.heading, errorPage: byHints(page, seen) };

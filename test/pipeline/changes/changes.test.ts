@@ -278,3 +278,8 @@ describe('visible text', () => {
     expect(all.map(kinds)).toEqual([['added'], [], ['changed']]);
   });
 });
+
+test.each([2_100_000, 10_100_000])('a change is noticed after %i characters of text', async (length) => {
+  const long = (end) => `<p>${'a long page. '.repeat(length / 13)}</p><p>${end}</p>`;
+  expect((await visits({}, [long('open'), long('shut')])).map(kinds)).toEqual([['added'], ['changed']]);
+});
