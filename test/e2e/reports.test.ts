@@ -114,7 +114,11 @@ describe.each(KINDS)('reports on %s', (kind) => {
 
     const status = await cli.status('mixed');
     const failures = { cause: 'failures', text: expect.stringMatching(/answered 500.*frontier retry/) };
-    expect(status).toMatchObject({ attended: false, findings: [failures], warnings: [] });
+    expect(status).toMatchObject({
+      attended: false,
+      findings: [failures],
+      warnings: [expect.stringContaining('fussy.mjs failed')],
+    });
     expect(status.costs.reduce((sum, { cost }) => sum + cost, 0)).toBeCloseTo(status.cost, 4);
     expect(status.costs.length > 3).toBe(kind === 'aws');
   });
@@ -186,7 +190,10 @@ describe.each(KINDS)('reports on %s', (kind) => {
     const settings = await readSettings(backend, run.job);
     const tick = () => writeReports({ backend, run, settings, mustStop: () => true });
     expect([await tick(), await tick(), await tick()]).toEqual([false, true, true]);
-    expect((await runOf(backend, 'big')).warnings).toEqual([expect.stringContaining('no time')]);
+    expect((await runOf(backend, 'big')).warnings).toEqual([
+      expect.stringContaining('no time to store'),
+      expect.stringContaining('no time to count what the run lacks'),
+    ]);
     expect((await stored('big', MANIFEST)).toString()).not.toContain('crawl.log');
   });
 });

@@ -35,6 +35,7 @@ export const writeReports: FinishTask = async ({ backend, run, settings, mustSto
   if (stage === done) return true;
 
   const files: string[] = [];
+  let hasCountedGaps = false;
   const putManifest = (heading: string): Promise<void> =>
     blobs.put(folder + MANIFEST, [Buffer.from([heading, ...manifestOf(files).lines, ''].join('\n'))]);
   const check = (): void => {
@@ -51,6 +52,7 @@ export const writeReports: FinishTask = async ({ backend, run, settings, mustSto
       bounds: { rows: MOST_ROWS, check },
       onFile: (name) => void files.push(name),
       async onGaps(gaps) {
+        hasCountedGaps = true;
         if (gaps ?? run.gaps) await updateRun(backend, run, (run) => ({ ...run, gaps }));
       },
       async onSuspicions(warnings, notices) {
@@ -63,6 +65,7 @@ export const writeReports: FinishTask = async ({ backend, run, settings, mustSto
     if (stage !== begun) return putManifest(begun).then(() => false);
     await warn(backend, run, [
       'There was no time to store every log and report. "gossamer log" and "gossamer report" still give them.',
+      ...(hasCountedGaps ? [] : ['There was no time to count what the run lacks. "gossamer check" lists it.']),
     ]);
   }
   await putManifest(done);

@@ -1,7 +1,7 @@
 /** What a run's pages come to, by host, type and code. It grows with those, and not with the pages. */
 import { countsOf } from '../../archive/counts.ts';
 import { type Verdict, verdictOf } from '../../archive/verdict.ts';
-import { Code, type Outcome } from '../../archive/outcome.ts';
+import { Code, isEmbed, type Outcome } from '../../archive/outcome.ts';
 
 export interface Volume {
   urls: number;
@@ -28,7 +28,11 @@ export interface HostFigures extends Volume {
   withRecords: number;
   vanished: number;
   removed: number;
-  /** The records of the pages that were due, those whose page could not be read, and those of them that were refused. */
+  /**
+   * The records of the pages that were due, those whose page could not be read, and those of them that were refused.
+   * A page whose text is watched counts as one, and `texts` are those.
+   */
+  texts: number;
   watched: number;
   unread: number;
   turnedAway: number;
@@ -83,6 +87,7 @@ export const noHostFigures = (): HostFigures => ({
   withRecords: 0,
   vanished: 0,
   removed: 0,
+  texts: 0,
   watched: 0,
   unread: 0,
   turnedAway: 0,
@@ -106,10 +111,14 @@ function countWatched(host: HostFigures, outcome: Outcome, verdict: Verdict): vo
   const { disposition, code, answer, pageState, vanished, at } = outcome;
   const records = pageState?.records ?? [];
   const isLeftOut = disposition === 'disregarded' && code !== Code.forbiddenByRobots;
-  if (records.length === 0 || isLeftOut || answer?.revisit === 'not-due') return;
-  host.watched += records.length;
+  if (!pageState || isLeftOut || answer?.revisit === 'not-due') return;
+  const isText = !pageState.records && !pageState.departed && !pageState.filtered && !isEmbed(outcome);
+  host.texts += Number(isText);
+  host.watched += isText ? 1 : records.length;
   if (vanished) return;
-  const unread = records.filter(({ lastSeen }) => lastSeen < at).length;
+  const unread = isText
+    ? Number(verdict.result !== 'stored' && verdict.result !== 'broken')
+    : records.filter(({ lastSeen }) => lastSeen < at).length;
   host.unread += unread;
   if (isTurnedAway(outcome, verdict)) host.turnedAway += unread;
 }

@@ -64,8 +64,12 @@ function blindnessOf(host: HostFigures): 'blocked' | 'failed' | undefined {
 
 const BLIND_CAUSES = { blocked: 'were refused or redirected', failed: 'failed' };
 
-const blindnessText = (records: string, event: keyof typeof BLIND_CAUSES): string =>
-  `${records} could not be read, because their pages ${BLIND_CAUSES[event]}. The last good values are kept.`;
+const watchedUnitOf = ({ texts, watched }: HostFigures): 'page' | 'record' => (texts === watched ? 'page' : 'record');
+
+const blindnessText = (subject: string, unit: 'page' | 'record', event: keyof typeof BLIND_CAUSES): string =>
+  unit === 'page'
+    ? `${subject} could not be read, because they ${BLIND_CAUSES[event]}. No change in them can be seen.`
+    : `${subject} could not be read, because their pages ${BLIND_CAUSES[event]}. The last good values are kept.`;
 
 export const blockingText = (hosts: string): string =>
   `These hosts seem to block the crawler, with refusals or bot challenges: ${hosts}.`;
@@ -84,13 +88,14 @@ export function suspicionsOf(statistics: RunStatistics): string[] {
     ...lostFieldNotices(statistics)
       .slice(0, SEVERAL)
       .map(({ text }) => text),
-    ...about(
-      (host) => blindnessOf(host) === 'blocked' && !blocksUs(host),
-      (names) => blindnessText(`Most records of ${names}`, 'blocked'),
-    ),
-    ...about(
-      (host) => blindnessOf(host) === 'failed',
-      (names) => blindnessText(`Most records of ${names}`, 'failed'),
+    ...(['record', 'page'] as const).flatMap((unit) =>
+      (['blocked', 'failed'] as const).flatMap((event) =>
+        about(
+          (host) =>
+            watchedUnitOf(host) === unit && blindnessOf(host) === event && !(event === 'blocked' && blocksUs(host)),
+          (names) => blindnessText(`Most ${unit}s of ${names}`, unit, event),
+        ),
+      ),
     ),
     ...about(
       hasNewLayout,
@@ -131,8 +136,9 @@ function hostNoticesOf({ hosts }: RunStatistics): Notice[] {
     if (figures.answered === 0 && figures.failed > 0)
       notices.push({ event: 'failed', host, text: `Every page of ${host} failed.` });
     if (!event || notices.some((notice) => notice.event === event)) return notices;
-    const records = `${figure(unreadOf(figures))} of ${counted(figures.watched, 'record')} of ${host}`;
-    return [...notices, { event, host, text: blindnessText(records, event) }];
+    const unit = watchedUnitOf(figures);
+    const subject = `${figure(unreadOf(figures))} of ${counted(figures.watched, unit)} of ${host}`;
+    return [...notices, { event, host, text: blindnessText(subject, unit, event) }];
   });
 }
 
