@@ -67,12 +67,14 @@ export function openRenderer(job: Pick<Job, 'scope' | 'fetch' | 'render'>): Rend
       await explore(load, settings, wantsImages);
       if (settings.screenshot && !load.traffic.location) result.screenshot = await screenshotOf(load);
     } catch (error) {
-      if (!(error instanceof Interruption) || error.cause !== 'timeout' || load.isHung()) throw error;
+      if (!(error instanceof Interruption) || error.cause !== 'timeout') throw error;
       result.problem = error.message;
       load.traffic.notes.add('render-timeout');
       for (const url of load.traffic.activity.open())
         load.traffic.miss({ url, cause: 'limit', reason: 'it had not come when render.timeout ran out' });
       load.extend(settings.timeout * TIME_TO_READ);
+      // What a page showed before its script began to loop can be read once that script is ended.
+      if (load.isHung()) await load.race(load.tab.session.send('Runtime.terminateExecution'));
     }
     const { html, storage } = await capture(load);
     Object.assign(result, { html, storage });

@@ -18,7 +18,7 @@ itWithShared('data/products')('holds its F1 on real pages, with and without thei
   for (const way of [0, 1]) {
     const f1 = score(answers.map((pair) => pair[way]));
     expect(f1.price).toBeGreaterThanOrEqual(0.9);
-    expect(f1.sku).toBeGreaterThanOrEqual(0.83);
+    expect(f1.sku).toBeGreaterThanOrEqual(0.95);
     expect(f1.availability).toBeGreaterThan(guess.availability);
   }
 });

@@ -42,9 +42,16 @@ export function replyOf(request: PartRequest, exchange: Exchange): PartReply {
   const served = { status, headers, body: body.bytes(), isShared: isShareable(request, exchange) };
   if (status < 400) return { served };
   const mayPass = status === 429 || status >= 500;
+  const isGone = (status === 404 || status === 410) && isData(request.type) && request.isFirstParty;
   return {
     served,
-    missing: { cause: 'failed', reason: `the server answered ${status}`, status, ...(mayPass && essential) },
+    missing: {
+      cause: 'failed',
+      reason: `the server answered ${status}`,
+      status,
+      ...(mayPass && essential),
+      ...(isGone && { isGone }),
+    },
   };
 }
 

@@ -33,6 +33,8 @@ export interface MissingPart {
   status?: number;
   /** The page's own code or data, which another attempt might get. Without it, the page may not be whole. */
   essential?: true;
+  /** Data that the page's own site says it does not have. */
+  isGone?: true;
 }
 
 /** A part with an error status has both: the browser gets the response, and the page lacks the part. */

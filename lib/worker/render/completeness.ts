@@ -2,8 +2,9 @@
 import type { Outcome } from '../../archive/outcome.ts';
 import type { Rendering } from '../../browser/renderer.ts';
 import type { Job } from '../../job/schema.ts';
-import type { Document } from '../../document/document.ts';
+import { Document } from '../../document/document.ts';
 import { saysLittle } from '../../document/shell.ts';
+import { visibleText } from '../../document/visible-text.ts';
 import { siteOfUrl } from '../../scope/url.ts';
 
 const UNFINISHED = ['render-timeout', 'unanswered', 'wait-timeout', 'step-failed', 'out-of-memory'];
@@ -45,6 +46,29 @@ export function isIncomplete(
     notes.some((note) => UNFINISHED.includes(note) && !before?.notes?.includes(note)) ||
     missing.some(({ url, essential }) => essential && !lackedBefore.has(withoutQuery(url)))
   );
+}
+
+/**
+ * An app answers 200 for every address, so only its data can say that a page is gone. Returns the page as a 404 if data
+ * that it had in the last run is not found, and it no longer names any of its records.
+ */
+export function asNotFound(
+  rendering: Rendering & { document?: Document },
+  before: Outcome | undefined,
+): Document | undefined {
+  const { document, missing } = rendering;
+  const goneBefore = new Set(
+    before?.missing?.filter(({ status }) => status === 404 || status === 410).map(({ url }) => withoutQuery(url)),
+  );
+  const hasLostData = missing.some(({ url, isGone }) => isGone && !goneBefore.has(withoutQuery(url)));
+  const names = (before?.pageState?.records ?? []).flatMap(
+    ({ fields }) =>
+      [fields.name, fields.title, ...Object.values(fields)].find((value) => typeof value === 'string') ?? [],
+  );
+  if (!document || !hasLostData || names.length === 0 || isIncomplete(rendering, before)) return undefined;
+  const { text } = visibleText(document);
+  if (names.some((name) => text.includes(name) || document.text.includes(name))) return undefined;
+  return new Document({ ...document, head: { ...document.head, status: 404 }, body: document.content });
 }
 
 /** The code and data of the page's own site that another attempt might get, by their URLs without the query. */
