@@ -4,8 +4,14 @@ import { GossamerError } from '../errors.ts';
 import type { Outcome, Place } from './outcome.ts';
 import { findOutcome, readIndexLines } from './segment.ts';
 
+/** An index block. With `id`, the URL had that id when the block was written: an edit of its job has changed it since. */
+export type Block = Place & { id?: string };
+
 /** A URL's outcome in an index block, or `undefined` if there is none or its run has been deleted. */
-export type Recall = (id: string, block: Place | undefined) => Promise<Outcome | undefined>;
+export type Recall = (id: string, block: Block | undefined) => Promise<Outcome | undefined>;
+
+/** A block that was named under an id, for use under another. */
+export const blockUnder = (id: string, block: Block | undefined): Block | undefined => block && { id, ...block };
 
 const CACHED_CHARACTERS = 24_000_000;
 
@@ -59,6 +65,8 @@ export function createRecall(blobs: Blobs, job: string): Recall {
     if (!block) return undefined;
     const key = `${block.segment} ${block.offset}`;
     if (!blocks.has(key) && !reading.has(key)) reading.set(key, read(key, block));
-    return findOutcome(blocks.get(key) ?? (await reading.get(key)!), id);
+    const outcome = findOutcome(blocks.get(key) ?? (await reading.get(key)!), block.id ?? id);
+    if (!outcome || outcome.id === id) return outcome;
+    return { ...outcome, id, previous: blockUnder(outcome.id, outcome.previous) };
   };
 }

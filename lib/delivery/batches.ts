@@ -3,16 +3,24 @@ import { type Commit, readOutcomes } from '../archive/commits.ts';
 import { isFinal, type Outcome } from '../archive/outcome.ts';
 import { changeRows, recordRows } from '../archive/rows.ts';
 import { canonicalOf, copyRemover } from '../exports/copies.ts';
-import type { PendingDelivery } from './outbox.ts';
+import { type PendingDelivery, timeOf } from './outbox.ts';
 import type { Round } from './round.ts';
 import type { SinkBatch, OpenSink } from './sinks/index.ts';
-import { alertFilter, noticesFor } from './when.ts';
+import { alertFilter, noticesFor, type RulesInForce } from './when.ts';
+import type { Rule } from '../job/alert-schema.ts';
+
+export interface ServedSink extends OpenSink {
+  rulesAt(time: number): RulesInForce;
+}
 
 export interface Batches {
   /** `PendingDelivery.pages` are indexes into this list. What is attached in place of a commit counts as one page. */
   pages: { name: string; mayBeCopy: boolean }[];
   batchOf(indexes: number[]): Promise<SinkBatch>;
 }
+
+/** A digest without rules tells of every change. */
+const ANY_CHANGE: Rule[] = [{ event: 'added' }, { event: 'changed' }, { event: 'removed' }];
 
 const hasContent = ({ changes, pageState }: Outcome): boolean => Boolean(changes ?? pageState?.records?.length);
 
@@ -25,7 +33,8 @@ async function ofCommit(
   round: Round,
   run: number,
   commit: Commit,
-  { mirrorsRecords, when }: OpenSink,
+  { mirrorsRecords }: OpenSink,
+  { when, ids }: RulesInForce,
 ): Promise<Batches> {
   const { backend } = round;
   const { job, name } = round.run;
@@ -35,7 +44,7 @@ async function ofCommit(
   // Pages that only take records away come last, since stored queues count the others from 0.
   const pages = [...outcomes.filter(hasContent), ...outcomes.filter((page) => !hasContent(page) && keysOf(page)[0])];
   const withoutCopies = copyRemover(backend, { job, run });
-  const alertsOf = when && alertFilter(backend, { job, run }, when);
+  const alertsOf = when && alertFilter(backend, { job, run }, when, ids);
 
   async function contentOf(chosen: Outcome[]): Promise<Pick<SinkBatch, 'records' | 'changes' | 'retired'>> {
     const distinct = await withoutCopies(chosen);
@@ -61,15 +70,13 @@ async function ofCommit(
   };
 }
 
-export async function readBatches(
-  round: Round,
-  { run, commit, attached }: PendingDelivery,
-  sink: OpenSink,
-): Promise<Batches> {
+export async function readBatches(round: Round, pending: PendingDelivery, sink: ServedSink): Promise<Batches> {
+  const { run, commit, attached } = pending;
+  const { when = sink.digest && ANY_CHANGE, ids } = sink.rulesAt(timeOf(pending));
   if (commit && sink.getsPages) return (await import('./page-batches.ts')).pageBatches(round, run, commit);
-  if (commit) return ofCommit(round, run, commit, sink);
+  if (commit) return ofCommit(round, run, commit, sink, { when, ids });
   const { id, notices = [], message } = attached!;
-  const content = message ? { message } : { notices: noticesFor(sink.when, notices) };
+  const content = message ? { message } : { notices: noticesFor(when, notices) };
   return {
     pages: [{ name: `${message ? 'a message' : 'the notices'} of run ${run}`, mayBeCopy: false }],
     batchOf: async () => ({ id: `${run}-${id}`, job: round.run.name, run, records: [], changes: [], ...content }),

@@ -1,11 +1,10 @@
 /** Works through one sink's queue, oldest first. */
-import { readBatches } from './batches.ts';
+import { readBatches, type ServedSink } from './batches.ts';
 import { composeDigest } from './digest/compose.ts';
 import { type PendingDelivery, type SinkQueue, withoutFailures } from './outbox.ts';
 import { backOff, LONGEST_BACK_OFF, type Round, type SinkResult } from './round.ts';
 import { type BatchSender, sendBatches, type SendResult } from './send-batches.ts';
 import { BatchFailed, SinkBusy, SinkGone } from './sinks/errors.ts';
-import type { OpenSink } from './sinks/index.ts';
 
 const OFFERED_ROUTINELY = 10;
 const OFFERED_ON_REQUEST = 100_000;
@@ -28,7 +27,7 @@ function remainsOf({ backend, run }: Round, pending: PendingDelivery, result: Se
 /** Pages that name another as canonical wait for the run's end: only then is it known which of them are copies. */
 async function sendPending(
   round: Round,
-  sink: OpenSink,
+  sink: ServedSink,
   pending: PendingDelivery,
   evidence: Pick<BatchSender, 'isKnownUp' | 'mostSuspects'>,
 ): Promise<{ result: SendResult; remains: PendingDelivery[] }> {
@@ -55,7 +54,7 @@ export async function offerAgain({ run, isRoutine }: Round, queue: SinkQueue): P
 export async function drain(
   round: Round,
   queue: SinkQueue,
-  sink: OpenSink,
+  sink: ServedSink,
   total: SinkResult,
 ): Promise<Pick<SinkResult, 'retryAt' | 'error'>> {
   const { backend, run, backsOff } = round;

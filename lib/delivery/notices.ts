@@ -19,7 +19,7 @@ const signOf = ({ event, host }: Notice): string => fingerprint(`${event} ${host
 
 /** `troubles` are all that the run has. With `isPartial` they are only added to those known. */
 export async function queueNotices(
-  { store }: Backend,
+  { store, clock }: Backend,
   run: Run,
   job: Job,
   troubles: Notice[],
@@ -40,7 +40,7 @@ export async function queueNotices(
   );
   if (notices.length > 0) {
     const id = fingerprint(JSON.stringify(notices));
-    const value: PendingDelivery = { run: run.run, attached: { id, notices } };
+    const value: PendingDelivery = { run: run.run, attached: { id, at: clock.now(), notices } };
     await store.write([{ partition: partitions.outbox(run.job), sort: `${padded(run.run, 8)} notices ${id}`, value }]);
   }
   await store.write([{ ...key, value: [...new Set([...(isPartial ? told : []), ...wanted.map(signOf)])] }]);

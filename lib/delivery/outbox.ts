@@ -2,12 +2,11 @@
  * What is still to be sent to a job's sinks. A commit leaves one item in the outbox, which is then copied to a queue for each sink
  * in the same partition. So every sink goes at its own pace, and one that is down costs the others no reading.
  */
-import { hash } from 'node:crypto';
 import type { Commit } from '../archive/commits.ts';
 import { padded, partitions } from '../backends/layout.ts';
 import type { Item, Key, Range, Store } from '../backends/ports.ts';
 import { pages } from '../backends/table.ts';
-import type { SinkConfig } from '../job/sink-schema.ts';
+import type { FormerSink } from '../seeds/former-sinks.ts';
 import type { Notice } from '../pipeline/plugins/define.ts';
 import type { Message } from './digest/messages.ts';
 
@@ -16,7 +15,7 @@ export interface PendingDelivery {
   /** What is to be sent: a commit's pages, or else what is in `attached`. */
   commit?: Commit;
   /** Notices of the run, or a message of its digest. They follow its commits, in the order of their ids. */
-  attached?: { id: string; notices?: Notice[]; message?: Message };
+  attached?: { id: string; at?: number; notices?: Notice[]; message?: Message };
   /** The job's sinks when this was queued. */
   sinks?: string[];
   /** Which of the commit's pages are left, and how many to send at once. Absent until the first attempt. */
@@ -47,10 +46,6 @@ export interface SinkQueue {
 
 type KeyRange = Pick<Range, 'partition' | 'from' | 'to'>;
 
-/** A sink that is edited in any way gets a new id. */
-export const sinkId = (config: SinkConfig): string =>
-  `${config.type}:${hash('sha1', JSON.stringify(config)).slice(0, 10)}`;
-
 /** The same pending delivery, with no failure held against it. */
 export const withoutFailures = ({
   run,
@@ -67,6 +62,9 @@ export const withoutFailures = ({
   pages,
   isClosing,
 });
+
+/** When it was queued. */
+export const timeOf = ({ commit, attached }: PendingDelivery): number => commit?.at ?? attached!.at ?? 0;
 
 const typeOf = (sink: string): string => sink.split(':')[0]!;
 
@@ -129,26 +127,64 @@ async function sinksWithQueues(store: Store, job: string): Promise<string[]> {
   }
 }
 
+/** A message is written for people, so only these can send one. */
+const DIGEST_TYPES = ['slack', 'discord', 'ntfy', 'email'];
+
+/** Who takes over from a sink that has left the job. One that the job does not remember is known only by its type. */
+function heirsOf(departed: string, pending: PendingDelivery, sinks: string[], former: FormerSink[]): string[] {
+  const known = former.findLast(({ id }) => id === departed);
+  if (!known) return sinks.filter((sink) => typeOf(sink) === typeOf(departed) && !pending.sinks?.includes(sink));
+  const canSend = (sink: string): boolean => !pending.attached?.message || DIGEST_TYPES.includes(typeOf(sink));
+  return sinks.filter((sink) => sink === known.successor && canSend(sink));
+}
+
 /**
- * Brings the queues up to date, and returns the sinks that have one. The queue of a sink that has left
- * the job passes to the sinks of its type that have joined since, so that mending a webhook's URL loses nothing.
+ * Brings the queues up to date, and returns the sinks that have one. The queue of a sink that was edited passes to the
+ * sink that it has become. That of a sink which has left the job stays, since the sink may come back.
  */
-export async function sortOutbox(store: Store, job: string, sinks: string[]): Promise<string[]> {
-  async function move(span: KeyRange, recipientsOf: (pending: PendingDelivery) => string[]): Promise<void> {
+export async function sortOutbox(
+  store: Store,
+  job: string,
+  sinks: string[],
+  former: FormerSink[] = [],
+): Promise<string[]> {
+  type Copy = [sink: string, PendingDelivery];
+  async function move(span: KeyRange, copiesOf: (pending: PendingDelivery) => Copy[]): Promise<void> {
     for await (const items of pages<PendingDelivery>(store, span)) {
-      const copies = items.flatMap(({ value }) =>
-        recipientsOf(value).map((sink): [string, PendingDelivery] => [sink, { ...withoutFailures(value), sinks }]),
-      );
-      await replace(store, job, items, copies);
+      const copies = items.map(({ value }) => copiesOf(withoutFailures(value)));
+      const moved = items.filter((_, index) => copies[index]!.length > 0);
+      if (moved.length > 0) await replace(store, job, moved, copies.flat());
     }
   }
 
-  await move(unsorted(job), () => sinks);
+  const absent = former.filter(({ successor }) => !successor);
+  await move(unsorted(job), (pending) => {
+    const owed = absent.filter(({ until }) => timeOf(pending) <= until).map(({ id }) => id);
+    return [...new Set([...sinks, ...owed])].map((sink) => [sink, { ...pending, sinks }]);
+  });
   const queued = await sinksWithQueues(store, job);
   const departed = queued.filter((sink) => !sinks.includes(sink));
-  for (const former of departed) {
-    const successors = sinks.filter((sink) => typeOf(sink) === typeOf(former));
-    await move(spanOf(job, former), (pending) => successors.filter((sink) => !pending.sinks?.includes(sink)));
+  for (const sink of departed) {
+    await move(spanOf(job, sink), (pending) =>
+      heirsOf(sink, pending, sinks, former).map((heir) => {
+        // Sinks of another type may count a commit's pages in another way.
+        const pages = typeOf(heir) === typeOf(sink) || pending.isClosing ? pending.pages : undefined;
+        return [heir, { ...pending, sinks, pages }];
+      }),
+    );
   }
   return departed.length > 0 ? sinksWithQueues(store, job) : queued;
+}
+
+/** Empties the queues of the sinks that have left the job. Returns how many sinks that was. */
+export async function discardQueues(
+  store: Store,
+  job: string,
+  sinks: string[],
+  former?: FormerSink[],
+): Promise<number> {
+  const departed = (await sortOutbox(store, job, sinks, former)).filter((sink) => !sinks.includes(sink));
+  for (const sink of departed)
+    for await (const items of pages(store, spanOf(job, sink))) await replace(store, job, items, []);
+  return departed.length;
 }

@@ -2,7 +2,7 @@
 import { keys } from '../backends/layout.ts';
 import { read } from '../backends/table.ts';
 import type { SinkConfig } from '../job/sink-schema.ts';
-import { sinkId } from './outbox.ts';
+import { sinkId } from '../seeds/former-sinks.ts';
 import type { Round, SinkResult } from './round.ts';
 import { SinkBusy, SinkGone } from './sinks/errors.ts';
 

@@ -10,8 +10,28 @@ import type { Rule } from '../job/alert-schema.ts';
 import { rulesId } from '../pipeline/changes/rules.ts';
 import { anyOf } from '../pipeline/matching.ts';
 import type { Notice } from '../pipeline/plugins/define.ts';
+import type { SinkConfig } from '../job/sink-schema.ts';
+import { sinkId } from '../seeds/former-sinks.ts';
+import type { Settings } from '../seeds/settings.ts';
 
 const RUNS_LOOKED_BACK = 10;
+
+/** The rules under which something was queued for a sink. `ids` name the verdicts in a change that are the sink's. */
+export interface RulesInForce {
+  when?: Rule[];
+  ids: string[];
+}
+
+/** An edit of a sink's rules holds for what is found after it. Fetchers go on judging by the old ones for a moment. */
+export function rulesInForce({ job, formerSinks = [] }: Settings, config: SinkConfig): (time: number) => RulesInForce {
+  const idsOf = (sinks: { when?: Rule[] }[]): string[] => sinks.flatMap(({ when }) => (when ? rulesId(when) : []));
+  const former = formerSinks.filter(({ successor }) => successor === sinkId(config));
+  const retired = idsOf(former).filter((id) => !idsOf(job.sinks).includes(id));
+  return (time) => {
+    const { when } = former.find(({ until }) => time < until) ?? config;
+    return { when, ids: [...new Set([...idsOf([{ when }]), ...retired])] };
+  };
+}
 
 export const noticesFor = (rules: Rule[] | undefined, notices: Notice[]): Notice[] =>
   notices.filter((notice) => rules?.some(({ event }) => event === notice.event));
@@ -45,8 +65,12 @@ function arrivalTest({ store, blobs }: Storage, { job, run }: RunRef): (page: Ou
 }
 
 /** Returns a function that gives the changes of some pages that meet a rule, each with the rules that it meets. */
-export function alertFilter(storage: Storage, ref: RunRef, rules: Rule[]): (pages: Outcome[]) => Promise<ChangeRow[]> {
-  const id = rulesId(rules);
+export function alertFilter(
+  storage: Storage,
+  ref: RunRef,
+  rules: Rule[],
+  ids: string[],
+): (pages: Outcome[]) => Promise<ChangeRow[]> {
   const events = rules.map(({ event, match }) => ({ event, applies: anyOf(match) }));
   const isArrival = arrivalTest(storage, ref);
   return async (pages) => {
@@ -55,7 +79,8 @@ export function alertFilter(storage: Storage, ref: RunRef, rules: Rule[]): (page
       for (const [index, row] of changeRows(page).entries()) {
         const isAsked = events.some(({ event, applies }) => event === row.change && applies(row.url));
         const isEvent = isAsked && (row.change !== 'added' || (await isArrival(page)));
-        const alerts = [...(page.changes![index]!.met?.[id] ?? []), ...(isEvent ? [{ rule: row.change }] : [])];
+        const met = ids.map((id) => page.changes![index]!.met?.[id]).find(Boolean) ?? [];
+        const alerts = [...met, ...(isEvent ? [{ rule: row.change }] : [])];
         if (alerts.length > 0) passed.push({ ...row, alerts });
       }
     }

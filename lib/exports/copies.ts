@@ -6,7 +6,7 @@
 import type { RunRef } from '../backends/ports.ts';
 import { latestOutcomeOf } from '../frontier/url-state.ts';
 import { urlStore } from '../frontier/url-store.ts';
-import { jobSchema } from '../job/schema.ts';
+import { readSettings } from '../seeds/settings.ts';
 import { type Change, type Fields, recordRow, rowBefore } from '../pipeline/records.ts';
 import { steady } from '../pipeline/changes/sameness.ts';
 import { createIdentity } from '../scope/url.ts';
@@ -56,14 +56,13 @@ function subtract(page: Outcome, original: Outcome): Outcome {
 
 /** Returns outcomes less the records and changes that their canonical pages have in the same run. */
 export function copyRemover({ store, blobs }: Storage, { job, run }: RunRef): (pages: Outcome[]) => Promise<Outcome[]> {
-  // A canonical URL that holds one of the job's `ignoreParameters` is not found, so its copies stay.
-  const identify = createIdentity(jobSchema.parse({}));
+  let identify: ReturnType<typeof createIdentity>;
   const recall = createRecall(blobs, job);
 
   function originalIdOf(page: Outcome): string | undefined {
     const canonical = canonicalOf(page);
     const id = canonical && identify(canonical)?.id;
-    return id === page.id ? undefined : id;
+    return id && id !== identify(page.url)?.id ? id : undefined;
   }
 
   async function outcomeOf(id: string, latest: Place | undefined): Promise<Outcome | undefined> {
@@ -73,6 +72,8 @@ export function copyRemover({ store, blobs }: Storage, { job, run }: RunRef): (p
   }
 
   return async (pages) => {
+    if (!pages.some(canonicalOf)) return pages;
+    identify ??= createIdentity((await readSettings({ store }, job)).job);
     const ids = [...new Set(pages.flatMap((page) => originalIdOf(page) ?? []))];
     if (ids.length === 0) return pages;
     const items = await urlStore(store, job).read(ids);

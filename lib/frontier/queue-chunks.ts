@@ -5,8 +5,8 @@
  */
 import { padded, partitions } from '../backends/layout.ts';
 import type { Item, RunRef, Store, Write } from '../backends/ports.ts';
-import { after, pages } from '../backends/table.ts';
-import { slices, groupBy } from '../collections.ts';
+import { after, pages, scan } from '../backends/table.ts';
+import { collect, slices, groupBy } from '../collections.ts';
 import type { UrlState } from './url-state.ts';
 import { urlStore } from './url-store.ts';
 
@@ -103,6 +103,13 @@ export async function dueChunks(
   if (due.length === first.length || first.length < limit) return due;
   const ready = await store.query<ChunkValue>({ partition, from: `${host} r`, to: `${host} ~`, limit });
   return [...due.filter((chunk) => chunkDue(chunk) > 0), ...ready.map(chunkOf)];
+}
+
+/** The dated queue chunks that a host has got since a time, by date. A URL that is tried again waits on such a one. */
+export async function retryChunks(store: Store, ref: RunRef, host: string, since: number): Promise<QueueChunk[]> {
+  const range = { partition: partitions.chunksOf(ref, host), from: `${host} f`, to: `${host} f~` };
+  const chunks = (await collect(scan<ChunkValue>(store, range))).map(chunkOf);
+  return chunks.filter(({ name }) => parseInt(name.split(' ')[2]!) >= since);
 }
 
 /** When a host next has a URL to fetch: 0 for at once, `undefined` for never. */

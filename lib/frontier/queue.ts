@@ -1,7 +1,7 @@
 /** One turn's view of its host's queue: the stored queue chunks, and the URLs found since that no queue chunk names yet. */
 import type { Entry } from '../archive/outcome.ts';
 import type { Backend, Item, RunRef } from '../backends/ports.ts';
-import { DEFAULT_PRECEDENCE, dueChunks, openChunks, type QueueChunk } from './queue-chunks.ts';
+import { chunkDue, DEFAULT_PRECEDENCE, dueChunks, openChunks, type QueueChunk, retryChunks } from './queue-chunks.ts';
 import type { Seen } from './seen.ts';
 import { firstState, type UrlState } from './url-state.ts';
 import { unlessKnown, type UrlStore, urlStore } from './url-store.ts';
@@ -44,6 +44,8 @@ export function openQueue(
   host: string,
   rewrite: (chunk: QueueChunk) => void,
   seen: Seen,
+  /** Given, the queue has only the URLs that are to be tried again since then. */
+  retriedSince?: number,
 ): HostQueue {
   const { store, clock } = backend;
   /** The step at which each URL was popped. Its item says so only after the next commit. */
@@ -67,7 +69,10 @@ export function openQueue(
 
   async function readChunks(): Promise<void> {
     mayHaveChunks = false;
-    const chunks = await dueChunks(store, ref, host, clock.now(), opened.size + CHUNKS_A_QUERY);
+    const chunks =
+      retriedSince === undefined
+        ? await dueChunks(store, ref, host, clock.now(), opened.size + CHUNKS_A_QUERY)
+        : (await retryChunks(store, ref, host, retriedSince)).filter((chunk) => chunkDue(chunk) <= clock.now());
     opened = new Set(chunks.map(({ name }) => name).filter((name) => opened.has(name)));
     // These are claimed already, so a link to one need not be looked up.
     for (const chunk of chunks) if (!opened.has(chunk.name)) for (const id of chunk.ids) seen.add(id);
@@ -117,6 +122,7 @@ export function openQueue(
       if (remembered.size < most && !popped.has(item.value.id)) remembered.set(item.value.id, item);
     },
     offer(entry, turns) {
+      if (retriedSince !== undefined) return;
       found.splice(found.findLastIndex((find) => precedenceOf(find.entry) <= precedenceOf(entry)) + 1, 0, { entry });
       if (found.length > mostFound(turns)) found.pop();
     },

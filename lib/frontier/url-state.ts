@@ -1,6 +1,7 @@
 /** A URL's state in the latest run that saw it, and the pure rules by which commits change that. */
 import { type Counts, type Disposition, type Entry, entryOf, type Place } from '../archive/outcome.ts';
 import { merged } from '../collections.ts';
+import type { Block } from '../archive/recall.ts';
 
 export interface UrlState extends Entry {
   run: number;
@@ -14,8 +15,8 @@ export interface UrlState extends Entry {
   retryAt?: number;
   result?: UrlResult;
   /** The index block with its outcome in this run, and that with its outcome in the last run that had one. */
-  outcome?: Place;
-  before?: Place;
+  outcome?: Block;
+  before?: Block;
   /** The latest times that it was queued again after it had settled. */
   returns?: Return[];
 }
@@ -29,6 +30,8 @@ export interface UrlResult {
 interface Return {
   by: string;
   step: number;
+  /** The id under which that outcome is stored, if it is not the URL's present one. */
+  as?: string;
   counts: Partial<Counts>;
 }
 
@@ -54,12 +57,13 @@ export const firstState = (entry: Entry, run: number, foundBy: string, old?: Url
   merged(entryOf(entry), { run, foundBy, step: 0, before: latestOutcomeOf(old) });
 
 /** Its run ended without reaching it, and has carried its earlier page along. */
-export const isKept = ({ before, run }: UrlState): boolean => before !== undefined && parseInt(before.segment) === run;
+export const isKept = ({ before, run }: UrlState): boolean =>
+  before !== undefined && !before.id && parseInt(before.segment) === run;
 
 export const isWaiting = ({ slot, result }: UrlState): boolean => slot !== undefined || !result;
 
 /** The index block with its latest outcome, in whichever run that was. */
-export const latestOutcomeOf = (state: UrlState | undefined): Place | undefined => state?.outcome ?? state?.before;
+export const latestOutcomeOf = (state: UrlState | undefined): Block | undefined => state?.outcome ?? state?.before;
 
 /** The state after an outcome, or `undefined` if the outcome has been applied already or comes too late. */
 export function settled(
@@ -97,7 +101,7 @@ export function scheduled(
   if (old.run > run || !mayReturn(old, candidate, commit)) return undefined;
   const returns = [
     ...(old.returns ?? []).slice(-MOST_BOUNCES),
-    { by: commit, step: old.step - 1, counts: old.result!.counts },
+    { by: commit, step: old.step - 1, as: old.outcome?.id, counts: old.result!.counts },
   ];
   return { ...old, url: candidate.url, slot: commit, attempts: undefined, returns };
 }

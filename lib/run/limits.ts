@@ -14,6 +14,10 @@ export const LIMIT_KEYS = {
 
 export const isLimit = (exit?: Exit | null): exit is LimitExit => (exit ?? '') in LIMIT_KEYS;
 
+/** A retry fetches what the run has tried already, so of the job's limits only that on money holds for it. */
+export const jobDuring = ({ retrying }: Pick<Run, 'retrying'>, job: Job): Job =>
+  retrying ? { ...job, limits: { cost: job.limits.cost } } : job;
+
 /** The part of the page limit that is neither spent nor granted. */
 export const ungrantedPages = (run: Run, limit = Infinity): number =>
   run.sessions.reduce((left, session) => left - (session.pages ?? 0), limit - run.totals.counts.pages);

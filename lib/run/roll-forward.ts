@@ -13,6 +13,7 @@ import {
   type QueueChunk,
   chunkDue,
   chunkWrite,
+  retryChunks,
 } from '../frontier/queue-chunks.ts';
 import { type Candidate, isKept, type Settlement, type UrlState } from '../frontier/url-state.ts';
 import { urlStore } from '../frontier/url-store.ts';
@@ -24,6 +25,8 @@ export interface HostReport {
   host: string;
   facts: HostFacts;
   end?: TurnEnd;
+  /** The turn took only the URLs that were to be tried again since then. */
+  retriedSince?: number;
 }
 
 /** The trailer of a segment's index: all that its commit does to the frontier. */
@@ -78,16 +81,18 @@ function retractionsOf({ commit, settlements }: Plan, settled: UrlState[], sched
   return [
     ...overtaken.map(({ id }) => retraction(id, 'kept')),
     ...scheduled.flatMap(({ id, returns = [] }) =>
-      returns.filter(({ by }) => by === commit).map(({ step }) => retraction(id, step)),
+      returns.filter(({ by }) => by === commit).map(({ step, as = id }) => retraction(as, step)),
     ),
   ];
 }
 
-function queuedBy({ commit, settlements }: Plan, scheduled: UrlState[]): Queued[] {
+function queuedBy({ commit, at, settlements, candidates }: Plan, scheduled: UrlState[]): Queued[] {
   const settledHere = new Set(settlements.map(({ entry }) => entry.id));
   const retries = settlements.flatMap(({ entry, retryAt }) => (retryAt ? [{ ...entry, due: retryAt }] : []));
+  const failed = new Set(candidates.filter(({ again }) => again === 'failed').map(({ id }) => id));
   const claimed = scheduled.flatMap((state) => {
-    if (state.returns?.some(({ by }) => by === commit)) return [state];
+    if (state.returns?.some(({ by }) => by === commit))
+      return [failed.has(state.id) ? merged(state, { due: at }) : state];
     return state.foundBy === commit && !settledHere.has(state.id) ? [merged(state, { due: state.notBefore })] : [];
   });
   return [...retries, ...claimed];
@@ -114,7 +119,11 @@ async function wakesOf(backend: Backend, ref: RunRef, plan: Plan, chunks: QueueC
   const dues = new Map<string, number | undefined>();
   for (const [host, own] of groupBy(chunks, ({ host }) => host)) dues.set(host, Math.min(...own.map(chunkDue)));
   const exhausted = plan.hosts.filter(({ end }) => end === 'exhausted');
-  await Promise.all(exhausted.map(async ({ host }) => dues.set(host, await nextDue(backend.store, ref, host))));
+  const dueOf = async ({ host, retriedSince }: HostReport): Promise<number | undefined> =>
+    retriedSince === undefined
+      ? nextDue(backend.store, ref, host)
+      : (await retryChunks(backend.store, ref, host, retriedSince)).map(chunkDue)[0];
+  await Promise.all(exhausted.map(async (report) => dues.set(report.host, await dueOf(report))));
   const precedenceOf = (host: string): number =>
     Object.hasOwn(plan.precedences, host) ? plan.precedences[host]! : DEFAULT_PRECEDENCE;
   return [...dues].flatMap(([host, due]) => (due === undefined ? [] : [{ host, due, precedence: precedenceOf(host) }]));

@@ -59,8 +59,14 @@ export function siteOf(host: string): string {
 
 export const siteOfUrl = (url: string): string => siteOf(hostKey(new URL(url)));
 
+/** What of a job decides which URLs are one page. */
+export type IdentitySettings = Pick<Job, 'render'> & { scope: Pick<Job['scope'], 'ignoreParameters'> };
+
+export const identifiesAlike = (a: IdentitySettings, b: IdentitySettings): boolean =>
+  usesBrowser(a) === usesBrowser(b) && a.scope.ignoreParameters.join('&') === b.scope.ignoreParameters.join('&');
+
 /** Targets are shared between callers, who must not change them. */
-export function createIdentity(job: Pick<Job, 'scope' | 'render'>): (url: string) => Target | undefined {
+export function createIdentity(job: IdentitySettings): (url: string) => Target | undefined {
   const canonicalForm = createCanonicalForm(job.scope.ignoreParameters);
   const keepsRoutes = usesBrowser(job);
   const targets = new LRUCache<string, Target>({

@@ -15,6 +15,8 @@ export interface SearchHit {
   snippet: string;
   /** Higher is better. Scores compare only within one search. */
   score: number;
+  /** No page has all of the query's words, so this one has only some of them. */
+  isPartial?: true;
 }
 
 export interface SearchResults {
@@ -54,6 +56,7 @@ export function searchIn(
       title,
       snippet: snippetOf(text, terms),
       score: Number(score.toPrecision(5)),
+      ...(isPartial && { isPartial }),
     }));
     return { hits, total, isPartial };
   }

@@ -6,7 +6,7 @@ import { randomId, update } from '../backends/table.ts';
 import { batches } from '../collections.ts';
 import { GossamerError } from '../errors.ts';
 import type { Job } from '../job/schema.ts';
-import { createIdentity } from '../scope/url.ts';
+import { createIdentity, identifiesAlike } from '../scope/url.ts';
 import { createIdMap } from './id-map.ts';
 import { rootsWriter } from './roots.ts';
 import {
@@ -19,6 +19,7 @@ import {
   seedsOf,
   type Settings,
 } from './settings.ts';
+import { formerSinksAfter } from './former-sinks.ts';
 
 export interface Revision {
   job?: Job;
@@ -31,6 +32,7 @@ export interface Revision {
 
 /** Only a crash leaves a receipt for long. */
 const MOST_RECEIPTS = 200;
+const MOST_IDENTITIES = 5;
 
 /** Stores a list without its repeats, and its roots. */
 async function putSeeds(backend: Backend, id: string, job: Job, revision: number, seeds: AsyncIterable<Seed>) {
@@ -64,6 +66,19 @@ async function putSeeds(backend: Backend, id: string, job: Job, revision: number
   return { name, count, digest: digest.digest('base64url') };
 }
 
+/** What it takes to carry a job's queues and URLs over an edit. */
+function pastOf(old: Settings, job: Job, now: number): Pick<Settings, 'formerSinks' | 'identity'> {
+  const formerSinks = formerSinksAfter(old.formerSinks ?? [], old.job.sinks, job.sinks, now);
+  const { scope, render } = old.job;
+  const former = [{ scope: { ignoreParameters: scope.ignoreParameters }, render }, ...(old.identity?.former ?? [])];
+  return {
+    formerSinks: formerSinks.length > 0 ? formerSinks : undefined,
+    identity: identifiesAlike(old.job, job)
+      ? old.identity
+      : { revision: old.revision + 1, former: former.slice(0, MOST_IDENTITIES) },
+  };
+}
+
 /** Returns `undefined` if someone else revised the job first. */
 async function tryToRevise(
   backend: Backend,
@@ -79,7 +94,8 @@ async function tryToRevise(
   const list = (): AsyncIterable<Seed> => seedsOf(backend.blobs, id, old);
   const seeds = await putSeeds(backend, id, job, revision, change.seeds?.(list, job) ?? list());
   const modules = change.modules ?? old?.modules ?? {};
-  const revised: Settings = { version: 3, revision, job, modules, seeds, formerSeeds: old?.seeds.name };
+  const past = old && pastOf(old, job, backend.clock.now());
+  const revised: Settings = { version: 3, revision, job, modules, seeds, formerSeeds: old?.seeds.name, ...past };
   const next = old && essence(old) === essence(revised) ? old : revised;
   if (next === old && !receipt) return discard(seeds.name).then(() => old);
 

@@ -4,8 +4,9 @@ import type { Backend, Blobs } from '../backends/ports.ts';
 import { read } from '../backends/table.ts';
 import { GossamerError } from '../errors.ts';
 import type { Job } from '../job/schema.ts';
-import { createIdentity } from '../scope/url.ts';
+import { createIdentity, type IdentitySettings } from '../scope/url.ts';
 import { readRoots, type Roots } from './roots.ts';
+import type { FormerSink } from './former-sinks.ts';
 
 export interface Seed {
   url: string;
@@ -36,6 +37,10 @@ export interface Settings {
   seeds: { name: string; count: number; digest: string };
   /** The list before, kept for whoever is still reading it. */
   formerSeeds?: string;
+  /** Oldest first. */
+  formerSinks?: FormerSink[];
+  /** The latest revision that changed which URLs are one page, and the settings that decided that before. */
+  identity?: { revision: number; former: IdentitySettings[] };
   /** Of changes that have been made, and may yet be asked for again. */
   receipts?: string[];
 }

@@ -13,6 +13,8 @@ import { createUserTable } from '../support/tables.ts';
 import { receiver } from './receiver.ts';
 import { summaryOf } from '../../lib/report/status/summary.ts';
 import { scratch } from '../support/cli.ts';
+import { discardQueues } from '../../lib/delivery/outbox.ts';
+import { sinkId } from '../../lib/seeds/former-sinks.ts';
 
 const webhook = ({ url }) => ({ type: 'webhook', url, timeout: '5m' });
 const warningsOf = async (context) =>
@@ -104,6 +106,46 @@ test('a webhook whose URL is mended gets what it missed, and its neighbour nothi
   await deliverRemaining(await context());
   expect([keysOf(right), keysOf(neighbour)]).toEqual(Array(2).fill(['a', 'b']));
   expect(await warningsOf(context)).toEqual([]);
+});
+
+test('a sink that leaves the job keeps its queue until it is back, or the queue is discarded', async () => {
+  const [away, gone, neighbour] = [await receiver(401), await receiver(401), await receiver()];
+  const { backend, commit, context, define } = await storedRun([away, gone, neighbour].map(webhook));
+  await commit(repriced('a', 2));
+  await deliverRemaining(await context());
+  await commit(repriced('b', 2));
+  await define([webhook(neighbour)]);
+  await deliverRemaining(await context());
+  expect(await warningsOf(context)).toEqual(Array(2).fill(expect.stringContaining('has left the job')));
+  await define([neighbour, away].map(webhook));
+  await deliverRemaining(await context());
+  expect([away, gone, neighbour].map(keysOf)).toEqual([['a', 'b'], [], ['a', 'b']]);
+  const { run, settings } = await context();
+  expect(await discardQueues(backend.store, run.job, settings.job.sinks.map(sinkId), settings.formerSinks)).toBe(1);
+  await deliverRemaining(await context());
+  expect(await warningsOf(context)).toEqual([]);
+});
+
+test('sinks that are edited together, twice over, each keep their own queue', async () => {
+  const [first, second] = [await receiver(200, 401), await receiver(401, 401)];
+  const { commit, context, define } = await storedRun([first, second].map(webhook));
+  for (const name of ['a', 'b']) {
+    await commit(repriced(name, 2));
+    await deliverRemaining(await context());
+  }
+  for (const timeout of ['1m', '2m']) await define([second, first].map((hook) => ({ ...webhook(hook), timeout })));
+  await deliverRemaining(await context());
+  expect([first, second].map(keysOf)).toEqual(Array(2).fill(['a', 'b']));
+});
+
+test('a digest that waits goes to the service that takes the place of its own', async () => {
+  const [slack, ntfy] = [await receiver(401), await receiver()];
+  const { commit, context, define } = await storedRun([{ type: 'slack', url: slack.url }], 2);
+  await commit(repriced('kettle', 2));
+  await deliverRemaining(await context());
+  await define([{ type: 'ntfy', url: ntfy.url }]);
+  await deliverRemaining(await context());
+  expect(ntfy.requests.map(({ body }) => body)).toEqual([expect.stringContaining('kettle')]);
 });
 
 test('a slow webhook goes on from the post at which its time ran out', async () => {

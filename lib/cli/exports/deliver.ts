@@ -10,7 +10,11 @@ import { isFile } from '../../job/seed.ts';
 import { modulesOf } from '../../seeds/modules.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { type Flags, withBackend } from '../command.ts';
-import { printTable } from '../output.ts';
+import { counted, printTable, say } from '../output.ts';
+import { discardQueues } from '../../delivery/outbox.ts';
+import { sinkId } from '../../seeds/former-sinks.ts';
+
+type DeliverFlags = Flags & { test?: boolean; discard?: boolean };
 
 const definitionIn = (jobOrFile: string): JobDefinition | undefined =>
   /\.(ya?ml|json)$/i.test(jobOrFile) && isFile(jobOrFile) ? loadJobFile(jobOrFile) : undefined;
@@ -35,14 +39,17 @@ async function test(flags: Flags, jobOrFile: string): Promise<void> {
 }
 
 /** Given a job file, it stores that first, so that a sink which was mended there gets what it missed. */
-const deliver = (flags: Flags, jobOrFile: string): Promise<void> =>
+const deliver = (flags: DeliverFlags, jobOrFile: string): Promise<void> =>
   withBackend(flags, async (backend) => {
     const definition = definitionIn(jobOrFile);
     const name = definition?.job.name ?? jobOrFile;
     const run = await recoverIfUnlocked(backend, await runOf(backend, name));
     if (definition) await saveJob(backend, definition);
     const settings = await readSettings(backend, run.job);
-    if (settings.job.sinks.length === 0) {
+    if (flags.discard) {
+      const count = await discardQueues(backend.store, run.job, settings.job.sinks.map(sinkId), settings.formerSinks);
+      say(`Dropped the queues of ${counted(count, 'sink')} that had left the job.`);
+    } else if (settings.job.sinks.length === 0) {
       throw noSinks(name);
     }
     // Two senders at once could bring a sink an older value after a newer one.
@@ -69,5 +76,5 @@ const deliver = (flags: Flags, jobOrFile: string): Promise<void> =>
     }
   });
 
-export const run = (flags: Flags & { test?: boolean }, jobOrFile: string): Promise<void> =>
+export const run = (flags: DeliverFlags, jobOrFile: string): Promise<void> =>
   (flags.test ? test : deliver)(flags, jobOrFile);

@@ -103,6 +103,7 @@ export function exportCommands(program: Command): void {
     .command('deliver <job>')
     .description("send the job's sinks what they missed while they were down")
     .option('--test', 'send each sink a test message instead')
+    .option('--discard', 'drop what is kept for sinks that have left the job')
     .action(lazily(() => import('./deliver.ts')));
   program
     .command('extract')

@@ -4,9 +4,8 @@ import { runOf } from '../../controller/jobs/jobs.ts';
 import { GossamerError } from '../../errors.ts';
 import { latestOutcomeOf } from '../../frontier/url-state.ts';
 import { recoverIfUnlocked } from '../../run/job-lock.ts';
-import { urlStore } from '../../frontier/url-store.ts';
-import { createIdentity } from '../../scope/url.ts';
-import { readSettings } from '../../seeds/settings.ts';
+import { stateOfUrl } from '../../frontier/rekey.ts';
+import { parseWebUrl } from '../../scope/url.ts';
 import { type Flags, suggestion } from '../command.ts';
 
 /** What each run made of a URL, newest first. It refuses a URL that no run has dealt with. */
@@ -17,11 +16,10 @@ export async function lookUp(
   url: string,
 ): Promise<AsyncIterable<Sighting>> {
   const { job } = await recoverIfUnlocked(backend, await runOf(backend, name));
-  const target = createIdentity((await readSettings(backend, job)).job)(url);
-  if (!target) throw new GossamerError('USAGE', `"${url}" is not an http or https URL.`);
-  const state = (await urlStore(backend.store, job).read([target.id]))[0]?.value;
+  if (!parseWebUrl(url)) throw new GossamerError('USAGE', `"${url}" is not an http or https URL.`);
+  const state = await stateOfUrl(backend.store, job, url);
   const latest = latestOutcomeOf(state);
-  if (latest) return sightingsOf(backend.blobs, job, target.id, latest);
+  if (latest) return sightingsOf(backend.blobs, job, state!.id, latest);
   const what = state ? `${url} is waiting to be fetched` : `${name} has not fetched ${url}`;
   throw new GossamerError('NOT_FOUND', `${what}. For more: ${suggestion(flags, 'why', name, url)}`);
 }

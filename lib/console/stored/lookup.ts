@@ -3,10 +3,9 @@ import { type Sighting, sightingsOf } from '../../archive/history.ts';
 import { pageOf } from '../../archive/outcome.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { latestOutcomeOf } from '../../frontier/url-state.ts';
-import { urlStore } from '../../frontier/url-store.ts';
+import { stateOfUrl } from '../../frontier/rekey.ts';
 import type { Job } from '../../job/schema.ts';
 import type { Run } from '../../run/run.ts';
-import { createIdentity } from '../../scope/url.ts';
 
 export interface Source {
   backend: Backend;
@@ -17,11 +16,9 @@ export interface Source {
 export const MOST_REDIRECTS = 10;
 
 /** What each of the job's runs made of a URL, newest first. */
-export async function* sightingsAt({ backend, run, job }: Source, url: string): AsyncGenerator<Sighting> {
-  const target = createIdentity(job)(url);
-  if (!target) return;
-  const [state] = await urlStore(backend.store, run.job).read([target.id]);
-  yield* sightingsOf(backend.blobs, run.job, target.id, latestOutcomeOf(state?.value));
+export async function* sightingsAt({ backend, run }: Source, url: string): AsyncGenerator<Sighting> {
+  const state = await stateOfUrl(backend.store, run.job, url);
+  if (state) yield* sightingsOf(backend.blobs, run.job, state.id, latestOutcomeOf(state));
 }
 
 /** The latest sighting up to the run that has a page, at the end of its redirects. */

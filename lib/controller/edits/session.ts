@@ -5,7 +5,7 @@ import type { Backend } from '../../backends/ports.ts';
 import { GossamerError } from '../../errors.ts';
 import { type Admission, createAdmission } from '../../frontier/admission.ts';
 import { inSession } from '../../run/editing.ts';
-import type { Run } from '../../run/run.ts';
+import { type Run, updateRun } from '../../run/run.ts';
 import type { WorkerSession } from '../../run/session.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
 import { loadRoots, type Settings } from '../../seeds/settings.ts';
@@ -17,6 +17,8 @@ export const URLS_A_COMMIT = 2000;
 export const admissionOf = async ({ blobs, clock }: Backend, run: Run, settings: Settings): Promise<Admission> =>
   createAdmission(settings.job, await loadRoots(blobs, run.job, settings), clock.now());
 
+const withoutStop = (run: Run): Run | undefined => run.retrying && { ...run, retrying: { since: run.retrying.since } };
+
 /** For an edit that brings work, so a run that has finished is made a paused one first. */
 export async function inOpenRun<T>(
   backend: Backend,
@@ -26,6 +28,8 @@ export async function inOpenRun<T>(
   triesLeft = 2,
 ): Promise<T> {
   if (run.state === 'FINISHED') await reopenRun(backend, run);
+  // An added URL is wanted for itself, so the run no longer ends with its retry.
+  else if (kind === 'add' && run.retrying?.isStopped) await updateRun(backend, run, withoutStop);
   let latest = run;
   const check = (now: Run): void => refuseIfEnding((latest = now));
   try {

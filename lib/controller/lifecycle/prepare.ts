@@ -13,6 +13,7 @@ import type { WorkerSession } from '../../run/session.ts';
 import type { Candidate } from '../../frontier/url-state.ts';
 import { isQueryCheaper, urlStore } from '../../frontier/url-store.ts';
 import { loadRoots, seedsOf, type Settings } from '../../seeds/settings.ts';
+import { rekeyUrls } from './rekey.ts';
 
 const URLS_A_COMMIT = 5000;
 
@@ -89,6 +90,16 @@ async function itemsToCarry(backend: Backend, before: RunRef): Promise<Draft['kn
   return new Map(items.map((item) => [item.value.id, item]));
 }
 
+/** A URL whose id has changed comes in the spelling that gave the page its past. */
+async function underPresentIds({ backend, session, settings, admission }: Loading, entries: Entry[]): Promise<Entry[]> {
+  if (!settings.identity) return entries;
+  const ids = entries.map(({ url }) => admission.identify(url)!.id);
+  const changed = ids.filter((id, index) => id !== entries[index]!.id);
+  const items = await urlStore(backend.store, session.ref.job).read(changed);
+  const urls = new Map(items.map((item) => [item?.value.id, item?.value.url]));
+  return entries.map((entry, index) => ({ ...entry, id: ids[index]!, url: urls.get(ids[index]) ?? entry.url }));
+}
+
 async function carryPages(loading: Loading, run: Run): Promise<void> {
   const { backend, admission } = loading;
   const before = { job: run.job, run: run.run - 1 };
@@ -101,12 +112,12 @@ async function carryPages(loading: Loading, run: Run): Promise<void> {
       if (stands(outcome) && isWorthRevisiting(outcome) && !admission.refusal(entry)) entries.push(entry);
     }
     if (entries.length < URLS_A_COMMIT) continue;
-    await queue(loading, entries, known);
+    await queue(loading, await underPresentIds(loading, entries), known);
     entries = [];
     await updateRun(backend, run, (run) => ({ ...run, carrying: commit.at }));
     if (loading.mustStop()) return;
   }
-  await queue(loading, entries, known);
+  await queue(loading, await underPresentIds(loading, entries), known);
   await updateRun(backend, run, (run) => ({ ...run, carrying: undefined }));
 }
 
@@ -124,6 +135,7 @@ export async function prepare(
     backend.clock.now(),
   );
   const loading = { backend, session, settings, admission, mustStop };
+  if (!(await rekeyUrls(backend, session, run, settings, mustStop))) return;
   if (run.state !== 'STOPPING' && run.loaded.revision < settings.revision && !(await loadSeeds(loading, run))) return;
   if (run.carrying !== undefined) await carryPages(loading, run);
 }

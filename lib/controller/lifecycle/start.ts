@@ -35,6 +35,7 @@ async function newRun(backend: Backend, entry: JobEntry, last: Run | undefined, 
     workers,
     loaded: { revision: 0, workers },
     carrying: last && 0,
+    rekeyed: last?.rekeyed?.isMidRun ? undefined : last?.rekeyed,
     sessions: [],
     totals: noTotals(),
   };
@@ -44,9 +45,9 @@ async function newRun(backend: Backend, entry: JobEntry, last: Run | undefined, 
 }
 
 /** Makes a finished run a paused one, with a workflow of its own again. */
-export async function reopenRun(backend: Backend, finished: Run): Promise<Run> {
+export async function reopenRun(backend: Backend, finished: Run, retrying?: Run['retrying']): Promise<Run> {
   const run = await updateRun(backend, finished, (run) =>
-    run.state === 'FINISHED' ? { ...reopened(run), attempt: run.attempt + 1 } : undefined,
+    run.state === 'FINISHED' ? { ...reopened(run), retrying, attempt: run.attempt + 1 } : undefined,
   );
   await backend.workflow.start({ job: run.job, run: run.run }, run.attempt);
   return run;

@@ -5,8 +5,8 @@ import { Throttled } from '../../backends/retries.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
 import { MOST_TICKS_PUT_OFF, WAIT_BY_AGE } from '../../run/cost-model.ts';
 import { inSession } from '../../run/editing.ts';
-import { type DueHosts, dueHosts } from '../../frontier/hosts.ts';
-import { limitReached, ungrantedDollars, ungrantedPages } from '../../run/limits.ts';
+import { type DueHosts, dueHosts, wakeQueuedHosts } from '../../frontier/hosts.ts';
+import { jobDuring, limitReached, ungrantedDollars, ungrantedPages } from '../../run/limits.ts';
 import { freeAbandonedHosts, liveTotals, recoverSessions } from '../../run/recovery.ts';
 import {
   activeTime,
@@ -161,11 +161,15 @@ async function advance(
   const ownWakeups = Number(loaded !== undefined && isPrepared(loaded, settings));
   run = await move(loaded ?? run, false);
   const hosts = await findWork(backend, run);
+  if (hosts.drained && run.retrying) {
+    await wakeQueuedHosts(backend.store, run, clock.now());
+    return { run: await move(run, true), wait: 0, ownWakeups };
+  }
   if (hosts.drained) run = await move(run, true);
   if (run.state === 'STOPPING' && run.sessions.length === 0)
     return { run: await finish({ backend, run, settings, mustStop }), wait: 0, ownWakeups };
 
-  const ticketed = hosts.due.length > 0 && (await wantsFetchers(backend, run, job));
+  const ticketed = hosts.due.length > 0 && (await wantsFetchers(backend, run, jobDuring(run, job)));
   if (ticketed) await sendTickets(backend, run, hosts.due, isLight(run, job, hosts.due));
   const check = timeToCheck(backend, run, job, ticketed);
   let act = timeToAct(backend, run, job, hosts);

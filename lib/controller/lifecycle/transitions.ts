@@ -1,5 +1,5 @@
 /** A run's states, as one pure function that every back end's loop uses. */
-import { LIMIT_KEYS, limitReached } from '../../run/limits.ts';
+import { jobDuring, LIMIT_KEYS, limitReached } from '../../run/limits.ts';
 import { activeTime, type Exit, type Run } from '../../run/run.ts';
 import type { Job } from '../../job/schema.ts';
 
@@ -35,7 +35,11 @@ function running(run: Run, { now, job, prepared, drained }: Facts): Run {
   }
   if (run.sessions.length > 0) return { ...run, state: 'RUNNING' };
 
-  const exit = limitReached(job.limits, run, activeTime(run, now));
+  const exit = limitReached(jobDuring(run, job).limits, run, activeTime(run, now));
+  if (run.retrying && !exit && drained)
+    return run.retrying.isStopped
+      ? stopping(run, 'FINISHED_ABORTED')
+      : { ...run, state: 'RUNNING', retrying: undefined };
   const limited = exit && { ...stopping(run, exit), limit: job.limits[LIMIT_KEYS[exit]] };
   if (!drained || !prepared) return limited ?? { ...run, state: 'RUNNING' };
   if (job.runWhileEmpty) return limited ?? { ...run, state: 'EMPTY' };
@@ -73,7 +77,7 @@ function moved(run: Run, facts: Facts): Run {
 /** The run one step on, or `undefined` if it stays as it is. STOPPING ends when its work is done, not here. */
 export function transition(run: Run, facts: Facts): Run | undefined {
   const next = moved(run, facts);
-  if (next.state === run.state && next.asked === run.asked && next.begun === run.begun) return undefined;
+  if ((['state', 'asked', 'begun', 'retrying'] as const).every((key) => next[key] === run[key])) return undefined;
   const isActive = next.state !== 'PAUSED' && next.state !== 'STOPPING';
   return { ...next, activeMs: activeTime(run, facts.now), activeSince: isActive ? facts.now : undefined };
 }

@@ -1,27 +1,25 @@
 /** Turns what a run has queued for a sink into messages, which take its place in the queue. */
 import { padded } from '../../backends/layout.ts';
 import { slices } from '../../collections.ts';
-import type { Rule } from '../../job/alert-schema.ts';
 import { fingerprint } from '../../pipeline/changes/identity.ts';
-import { readBatches } from '../batches.ts';
+import { readBatches, type ServedSink } from '../batches.ts';
 import type { PendingDelivery, SinkQueue } from '../outbox.ts';
 import type { Round } from '../round.ts';
-import type { SinkBatch, OpenSink } from '../sinks/index.ts';
+import type { SinkBatch } from '../sinks/index.ts';
 import { type Digest, messagesOf } from './messages.ts';
 
 /** A run with more commits than this has several digests. */
 const MOST_COMMITS = 2000;
 const MOST_CHANGES = 2000;
 const COMMITS_AT_ONCE = 8;
-const ANY_CHANGE: Rule[] = [{ event: 'added' }, { event: 'changed' }, { event: 'removed' }];
 
-async function wholeBatch(round: Round, pending: PendingDelivery, sink: OpenSink): Promise<SinkBatch> {
-  const { pages, batchOf } = await readBatches(round, pending, { ...sink, when: sink.when ?? ANY_CHANGE });
+async function wholeBatch(round: Round, pending: PendingDelivery, sink: ServedSink): Promise<SinkBatch> {
+  const { pages, batchOf } = await readBatches(round, pending, sink);
   return batchOf([...pages.keys()]);
 }
 
 /** Messages are named by their content, so a crash half way can repeat one but not overwrite it with a shorter one. */
-export async function composeDigest(round: Round, queue: SinkQueue, sink: OpenSink): Promise<void> {
+export async function composeDigest(round: Round, queue: SinkQueue, sink: ServedSink): Promise<void> {
   const first = await queue.first(MOST_COMMITS);
   const { run, sinks } = first[0]!.value;
   const waiting = first.filter(({ value }) => value.run === run && !value.attached?.message);

@@ -83,12 +83,17 @@ export function createAlertJudge(ruleLists: Rule[][]): AlertJudge {
     rules.flatMap((rule) => (rule.field ? { ...rule, field: rule.field, applies: anyOf(rule.match) } : []));
   const lists = new Map(ruleLists.map((rules) => [rulesId(rules), compiled(rules)]));
 
+  /** Rules that have been edited measure on from where the former ones did. */
+  const inherited = (stored: Baselines, field: string): Baseline | undefined =>
+    Object.entries(stored).find(([key]) => key.endsWith(` ${field}`) && !lists.has(key.split(' ')[0]!))?.[1];
+
   function judge(change: Change, was: Fields, now: Fields, stored: Baselines = {}): [Change, Baselines] {
     const met: NonNullable<Change['met']> = {};
     const baselines: Baselines = {};
     for (const [id, all] of lists) {
       const rules = all.filter(({ applies }) => applies(change.url));
-      const before = (field: string): Baseline => baselineOf(stored[`${id} ${field}`], was, field);
+      const before = (field: string): Baseline =>
+        baselineOf(stored[`${id} ${field}`] ?? inherited(stored, field), was, field);
       const alerts = rules.flatMap((rule) => {
         const [baseline, to] = [before(rule.field), valueAt(now, rule.field)];
         const switched = isNumeric(rule) && switchedTo(currencyOf(now, to), baseline);

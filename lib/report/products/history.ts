@@ -6,11 +6,9 @@ import type { Backend } from '../../backends/ports.ts';
 import { csvLine } from '../../csv.ts';
 import { distinctOutcomes, type Snapshot, snapshotOf } from '../../exports/snapshot.ts';
 import { latestOutcomeOf } from '../../frontier/url-state.ts';
-import { urlStore } from '../../frontier/url-store.ts';
+import { stateOfUrl } from '../../frontier/rekey.ts';
 import { type Change, type Fields, type RecordRow, shopOf } from '../../pipeline/records.ts';
 import type { Run } from '../../run/run.ts';
-import { createIdentity } from '../../scope/url.ts';
-import { readSettings } from '../../seeds/settings.ts';
 import { isoTime } from '../../wording.ts';
 import { historyOf, type HistoryRow, valuesOf } from '../inspect/history.ts';
 import { runsOf } from '../status/listings.ts';
@@ -102,20 +100,20 @@ export async function productHistory(backend: Backend, latest: Run, identifier: 
   const earlier = (await snapshotsUpTo(backend, latest)).slice(0, -1);
   // A field that an improved extractor adds is no change, so the latest run is read whole.
   const snapshots = [...earlier, { ...(await snapshotOf(backend, latest)), isAfterGap: true }];
-  const [ids, keys] = [new Set<string>(), new Set<unknown>()];
+  const [urls, keys] = [new Set<string>(), new Set<unknown>()];
   for (const snapshot of snapshots) {
     for await (const pages of distinctOutcomes(snapshot)) {
       for (const page of pages) {
         const found = rowsOfPage(page, snapshot).filter((row) => hasIdentifier(row as Fields, identifier));
         for (const { key } of found) keys.add(key);
-        if (found.length > 0) ids.add(page.id);
+        if (found.length > 0) urls.add(page.url);
       }
     }
   }
-  const states = await urlStore(backend.store, latest.job).read([...ids]);
+  const states = await Promise.all([...urls].map((url) => stateOfUrl(backend.store, latest.job, url)));
   const rows: HistoryRow[] = [];
-  for (const [index, id] of [...ids].entries()) {
-    const sightings = sightingsOf(backend.blobs, latest.job, id, latestOutcomeOf(states[index]?.value));
+  for (const state of new Map(states.flatMap((state) => (state ? [[state.id, state]] : []))).values()) {
+    const sightings = sightingsOf(backend.blobs, latest.job, state.id, latestOutcomeOf(state));
     rows.push(...(await historyOf(backend, latest.job, sightings)).filter(({ key }) => keys.has(key)));
   }
   return rows;
@@ -123,8 +121,6 @@ export async function productHistory(backend: Backend, latest: Run, identifier: 
 
 /** The same for a URL, with all of its records. It is empty if no stored run has met the URL. */
 export async function pageHistory(backend: Backend, { job }: Run, url: string): Promise<HistoryRow[]> {
-  const target = createIdentity((await readSettings(backend, job)).job)(url);
-  if (!target) return [];
-  const [state] = await urlStore(backend.store, job).read([target.id]);
-  return historyOf(backend, job, sightingsOf(backend.blobs, job, target.id, latestOutcomeOf(state?.value)));
+  const state = await stateOfUrl(backend.store, job, url);
+  return state ? historyOf(backend, job, sightingsOf(backend.blobs, job, state.id, latestOutcomeOf(state))) : [];
 }

@@ -45,7 +45,7 @@ async function fetchUrls(turn: Turn, control: TurnControl): Promise<TurnEnd> {
     await fetcher.committer.room();
     const url = await queue.peek();
     if (!url) return 'exhausted';
-    if (facts.pages >= (rules.pagesPerHost ?? Infinity)) return 'retired';
+    if (facts.pages >= (rules.pagesPerHost ?? Infinity) && !fetcher.session.run.retrying) return 'retired';
     if (signals.leave.aborted || visited >= most || control.isOverLimit()) return 'more';
     const mustEnd = control.isCrowded() || visited * fetcher.queues.size >= LONGEST_TURNS;
     if (visited >= (rules.pagesPerTurn ?? PAGES_A_TURN) && mustEnd) return 'more';
@@ -62,12 +62,14 @@ export function startTurn(fetcher: Fetcher, { host, facts }: Host, control: Turn
   const claimant = { ...session.ref, session: session.id, host };
   const usualDelay = delayAfter({ delay: rules.delay, fetchMs: 0, errors: 0, crawlDelay: crawlDelayOf(facts) }).ms;
   const throttle = createThrottle(fetcher, host, claimant, usualDelay, signals);
+  const retriedSince = session.run.retrying?.since;
   const queue = openQueue(
     backend,
     session.ref,
     host,
     (chunk) => committer.draft().chunks.set(chunk.name, chunk),
     fetcher.seen,
+    retriedSince,
   );
   fetcher.queues.set(host, queue);
   let isTimed = false;
@@ -80,7 +82,7 @@ export function startTurn(fetcher: Fetcher, { host, facts }: Host, control: Turn
     jar.close();
     await throttle.close();
     queue.close();
-    committer.draft().hosts.set(host, { host, facts, end });
+    committer.draft().hosts.set(host, { host, facts, end, retriedSince });
   }
 
   const gist = (): string =>

@@ -21,6 +21,7 @@ import { type Jars, openJars } from '../host/jars.ts';
 import type { HostQueue } from '../../frontier/queue.ts';
 import { createSeen, type Seen } from '../../frontier/seen.ts';
 import type { WorkerSession } from '../../run/session.ts';
+import { jobDuring } from '../../run/limits.ts';
 
 /** What the process that runs a fetcher hands in. */
 export interface FetcherContext {
@@ -66,7 +67,7 @@ export interface Fetcher {
 export async function openFetcher(backend: Backend, session: WorkerSession, context: FetcherContext): Promise<Fetcher> {
   const { job: id } = session.ref;
   const settings = await readSettings(backend, id);
-  const { job } = settings;
+  const job = jobDuring(session.run, settings.job);
   const roots = await loadRoots(backend.blobs, id, settings);
   const added = new Set(job.login ? [hostKey(new URL(job.login.url))] : []);
   const isTrusted = (host: string): boolean =>
