@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'NEWER_FORMAT'
   | 'DISK_FULL'
   | 'STORAGE'
+  | 'DAMAGED'
   | 'CREDENTIALS'
   | 'UNKNOWN_STACK'
   | 'CRAWL_FAILED';

@@ -3,7 +3,8 @@ import { partitions } from '../backends/layout.ts';
 import type { Backend, RunRef } from '../backends/ports.ts';
 import { scan } from '../backends/table.ts';
 import type { Counts, Outcome, Place } from './outcome.ts';
-import { parseOutcome, readIndexLines } from './segment.ts';
+import { parseOutcome, readIndexUnlessDamaged } from './segment.ts';
+import { noteDamage } from './damage.ts';
 
 export type Storage = Pick<Backend, 'store' | 'blobs'>;
 
@@ -17,6 +18,8 @@ export interface Tally {
   changes: number;
   /** A few things that whoever watches the crawl should hear of at once. */
   notices: string[];
+  /** Its plan was damaged when it was recovered, so it is not known which of its outcomes count. */
+  isPartial?: true;
 }
 
 export interface Commit extends Tally {
@@ -37,13 +40,14 @@ export async function* commitsOf(storage: Storage, ref: RunRef, from?: string): 
   for await (const { value } of scan<Commit>(storage.store, { partition: partitions.commits(ref), from })) yield value;
 }
 
-/** A commit's outcomes, unparsed. */
-export const readOutcomeLines = (storage: Storage, job: string, { trailer }: Commit): Promise<string[]> =>
-  readIndexLines(storage.blobs, job, { segment: trailer.segment, offset: 0, length: trailer.offset });
-
-/** Every outcome of a commit: attempts, robots.txt and sitemaps too. */
-export const readOutcomes = async (storage: Storage, job: string, commit: Commit): Promise<Outcome[]> =>
-  (await readOutcomeLines(storage, job, commit)).map(parseOutcome);
+/** Every outcome of a commit: attempts, robots.txt and sitemaps too. A damaged index is noted, and gives none. */
+export async function readOutcomes({ blobs }: Storage, job: string, commit: Commit): Promise<Outcome[]> {
+  const { segment, offset: length } = commit.trailer;
+  const lines = await readIndexUnlessDamaged(blobs, job, { segment, offset: 0, length });
+  if (!commit.isPartial) return (lines ?? []).map(parseOutcome);
+  await noteDamage(blobs, job, { segment, kind: 'index' }, 'its plan was lost before its commit was complete');
+  return [];
+}
 
 /** How a commit names an outcome that it retracts. */
 export const retraction = (id: string, step: number | 'kept'): string => `${id} ${step}`;

@@ -1,6 +1,7 @@
 /** Each WARC record is a gzip member of its own, so that it can be read from its offset alone. */
 import { pipeline } from 'node:stream/promises';
-import { crc32, createGzip } from 'node:zlib';
+import { crc32, createGunzip, createGzip, type Gunzip, gunzipSync } from 'node:zlib';
+import { codeOf } from '../errors.ts';
 import { type Body, chunksOf } from '../fetch/body/body.ts';
 import { TemporaryFile } from '../fetch/body/temporary-file.ts';
 
@@ -40,4 +41,30 @@ export async function memberFile(parts: (Buffer | Body)[], level: 0 | 1): Promis
     throw error;
   }
   return file;
+}
+
+/** zlib passes over whatever follows a member and is not one, so the bytes that it has taken are counted. */
+export function gunzipWhole(members: Buffer): Buffer | undefined {
+  try {
+    const { buffer, engine } = gunzipSync(members, { info: true }) as unknown as { buffer: Buffer; engine: Gunzip };
+    return engine.bytesWritten === members.length ? buffer : undefined;
+  } catch (error) {
+    if (codeOf(error).startsWith('Z_')) return undefined;
+    throw error;
+  }
+}
+
+/** Whether so many bytes are all whole gzip members. Nothing of their content is held. */
+export async function areWholeMembers(members: Buffer | AsyncIterable<Buffer>, length: number): Promise<boolean> {
+  if (Buffer.isBuffer(members) && length <= LARGEST_STORED_BLOCK) return gunzipWhole(members) !== undefined;
+  const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
+  // Its faults reach the loop below, through the stream.
+  pipeline(Buffer.isBuffer(members) ? [members] : members, gunzip).catch(() => {});
+  try {
+    for await (const _ of gunzip);
+  } catch (error) {
+    if (!codeOf(error).startsWith('Z_')) throw error;
+    return false;
+  }
+  return gunzip.bytesWritten === length;
 }

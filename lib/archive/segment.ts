@@ -2,13 +2,16 @@
  * A segment is a WARC file and its index. The index is JSON Lines in gzip members: blocks of outcomes, each of one
  * host so that a recrawl reads a few at a time, and last a trailer.
  */
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { blobNames } from '../backends/layout.ts';
 import type { Blobs } from '../backends/ports.ts';
 import { OUTCOME_NAMES } from '../backends/stored-names.ts';
 import { chunksOf } from '../fetch/body/body.ts';
 import type { Outcome, Place } from './outcome.ts';
 import type { CaptureRecords } from './warc.ts';
+import { codeOf } from '../errors.ts';
+import { CUT_SHORT, MISSING, noteDamage, OVERWRITTEN, unlessDamaged } from './damage.ts';
+import { gunzipWhole } from './gzip-member.ts';
 
 const BLOCK_CHARACTERS = 100_000;
 
@@ -104,11 +107,25 @@ export function segmentWriter(job: string, name: string, warcinfo: () => Buffer)
   };
 }
 
-/** The lines at a place in an index, unparsed. */
-export async function readIndexLines(blobs: Pick<Blobs, 'get'>, job: string, place: Place): Promise<string[]> {
+/** The lines at a place in an index, unparsed. Only the caller can tell whether a file that is `NOT_FOUND` should be there. */
+export async function readIndexLines(blobs: Blobs, job: string, place: Place): Promise<string[]> {
   if (place.length === 0) return [];
-  const bytes = await blobs.get(blobNames.index(job, place.segment), place);
-  return gunzipSync(bytes).toString().split('\n').slice(0, -1);
+  const { segment } = place;
+  const bytes = await blobs.get(blobNames.index(job, segment), place);
+  const text = bytes.length === place.length ? gunzipWhole(bytes) : undefined;
+  if (text) return text.toString().split('\n').slice(0, -1);
+  throw await noteDamage(blobs, job, { segment, kind: 'index' }, bytes.length < place.length ? CUT_SHORT : OVERWRITTEN);
+}
+
+/** For a file that must be there. Returns `undefined` if it is damaged. */
+export async function readIndexUnlessDamaged(blobs: Blobs, job: string, place: Place): Promise<string[] | undefined> {
+  try {
+    return await unlessDamaged(readIndexLines(blobs, job, place));
+  } catch (error) {
+    if (codeOf(error) !== 'NOT_FOUND') throw error;
+    await noteDamage(blobs, job, { segment: place.segment, kind: 'index' }, MISSING);
+    return undefined;
+  }
 }
 
 export const parseOutcome = (line: string): Outcome => OUTCOME_NAMES.fromStored(JSON.parse(line));

@@ -11,6 +11,7 @@ export const RESULTS = ['stored', 'redirect', 'broken', 'refused', 'failed', 'sk
 export type Result = (typeof RESULTS)[number];
 
 export type Cause =
+  | 'damaged'
   | 'login'
   | 'challenge'
   | 'failed'

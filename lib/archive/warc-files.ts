@@ -2,13 +2,15 @@
  * Reads a segment's WARC file by its original offsets. Once its run is deleted, the file may be replaced by a compacted
  * one that holds only the records still in use, and whose `warcinfo` record says where in the original they lay.
  */
-import { gunzipSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { blobNames } from '../backends/layout.ts';
 import type { BlobInfo, Blobs } from '../backends/ports.ts';
-import { GossamerError } from '../errors.ts';
+import { codeOf, GossamerError } from '../errors.ts';
 import type { Place } from './outcome.ts';
 import type { ByteSpan } from './spans.ts';
+import { CUT_SHORT, MISSING, noteDamage } from './damage.ts';
+import { gunzipWhole } from './gzip-member.ts';
+import { Unreadable } from './warc-reader.ts';
 
 interface Compacted {
   name: string;
@@ -33,23 +35,15 @@ export const keptBytes = ({ name, size }: BlobInfo): number => Number(COMPACTED_
 export const formatSpans = (spans: readonly ByteSpan[]): string =>
   [RANGES_VERSION, ...spans.map((span) => span.join('-'))].join(' ');
 
-const damaged = (blobs: Blobs, name: string, fault: string): GossamerError =>
-  new GossamerError('STORAGE', `${blobs.locate(name)} ${fault}. Restore a checkpoint, or crawl again.`);
-
 async function readWhole(blobs: Blobs, name: string, offset: number, length: number): Promise<Buffer> {
   const bytes = await blobs.get(name, { offset, length });
-  if (bytes.length < length) throw damaged(blobs, name, 'is cut short');
+  if (bytes.length < length) throw new Unreadable(CUT_SHORT);
   return bytes;
 }
 
 async function readSpans(blobs: Blobs, { name, start }: Compacted): Promise<ByteSpan[]> {
-  let info: string;
-  const bytes = start > 0 ? await readWhole(blobs, name, 0, start) : Buffer.alloc(0);
-  try {
-    info = gunzipSync(bytes).toString();
-  } catch {
-    throw damaged(blobs, name, 'is cut short');
-  }
+  const info = start > 0 && gunzipWhole(await readWhole(blobs, name, 0, start))?.toString();
+  if (!info) throw new Unreadable('it is cut short, or its first record has changed');
   const [version, ...spans] = /^gossamer-kept-ranges: (.*)$/m.exec(info)?.[1]!.split(' ') ?? [];
   if (version !== RANGES_VERSION)
     throw new GossamerError('NEWER_FORMAT', `${blobs.locate(name)} is in a later format. Upgrade Gossamer.`);
@@ -88,9 +82,11 @@ async function listCompacted(blobs: Blobs, folder: string): Promise<Map<string, 
 
 const listings = new WeakMap<Blobs, LRUCache<string, Map<string, Compacted>>>();
 
-export async function readWarcBytes(blobs: Blobs, job: string, place: Place): Promise<Buffer> {
+const folderOf = (name: string): string => name.slice(0, name.lastIndexOf('/') + 1);
+
+async function readBytes(blobs: Blobs, job: string, place: Place): Promise<Buffer> {
   const original = blobNames.warc(job, place.segment);
-  const folder = original.slice(0, original.lastIndexOf('/') + 1);
+  const folder = folderOf(original);
   const cache = listings.get(blobs) ?? listings.set(blobs, new LRUCache({ max: CACHED_FOLDERS })).get(blobs)!;
   for (let file = cache.get(folder)?.get(original); ;) {
     try {
@@ -104,3 +100,19 @@ export async function readWarcBytes(blobs: Blobs, job: string, place: Place): Pr
     }
   }
 }
+
+/** Runs what reads a segment's WARC file, and notes the damage if the file is at fault. */
+export async function readingWarc<T>(blobs: Blobs, job: string, segment: string, read: () => Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof Unreadable) && codeOf(error) !== 'NOT_FOUND') throw error;
+    const original = blobNames.warc(job, segment);
+    const name = listings.get(blobs)?.get(folderOf(original))?.get(original)?.name;
+    const fault = error instanceof Unreadable ? error.fault : name ? 'it lacks a record that is still in use' : MISSING;
+    throw await noteDamage(blobs, job, { segment, kind: 'warc' }, fault, name);
+  }
+}
+
+export const readWarcBytes = (blobs: Blobs, job: string, place: Place): Promise<Buffer> =>
+  readingWarc(blobs, job, place.segment, () => readBytes(blobs, job, place));

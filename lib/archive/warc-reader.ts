@@ -1,7 +1,7 @@
 /** Reads the records that `warc.ts` wrote, one gzip member each. */
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, gunzipSync } from 'node:zlib';
-import { codeOf, GossamerError, messageOf } from '../errors.ts';
+import { codeOf, messageOf } from '../errors.ts';
 import { type Body, bodyFrom } from '../fetch/body/body.ts';
 import { MEMORY_ONLY, type Spool } from '../fetch/body/spool.ts';
 import { decodeBody } from '../fetch/coding/decode.ts';
@@ -28,6 +28,16 @@ export interface ReadOptions {
   spool?: Spool;
   /** The body is decoded no further. */
   maxBytes?: number;
+}
+
+/** The bytes are not what was written. Whoever knows their file names it. */
+export class Unreadable extends Error {
+  readonly fault: string;
+
+  constructor(fault: string) {
+    super(`A WARC file is damaged: ${fault}.`);
+    this.fault = fault;
+  }
 }
 
 const MAX_AT_ONCE = 4_000_000;
@@ -133,7 +143,6 @@ function splitHead(bytes: Buffer, start: number, encoding: BufferEncoding) {
   return { firstLine, pairs, next: end + 4 };
 }
 
-const damaged = (reason: string): GossamerError =>
-  new GossamerError('STORAGE', `A stored WARC record is damaged: ${reason}. Restore a checkpoint, or crawl again.`);
+const damaged = (reason: string): Unreadable => new Unreadable(`a record is unreadable (${reason})`);
 
-const cutShort = (): GossamerError => damaged('it is shorter than its header says');
+const cutShort = (): Unreadable => damaged('it is shorter than its header says');

@@ -32,7 +32,7 @@ const partSchema = z.discriminatedUnion('is', [
   }),
   z.object({
     is: z.literal('file'),
-    name: z.string().regex(/^(seeds|modules|warc|index)(\/[\w-][\w.-]{0,200}){1,2}$/),
+    name: z.string().regex(/^(seeds|modules|warc|index|damage)(\/[\w-][\w.-]{0,200}){1,2}$/),
   }),
   z.object({ is: z.literal('bytes'), bytes: z.custom<Buffer>(Buffer.isBuffer) }),
 ]);

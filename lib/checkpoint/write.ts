@@ -7,12 +7,13 @@ import type { Backend, Item, RunRef } from '../backends/ports.ts';
 import { itemNames } from '../backends/stored-names.ts';
 import { scan } from '../backends/table.ts';
 import { collect } from '../collections.ts';
-import { GossamerError } from '../errors.ts';
-import { latestRun, type Run } from '../run/run.ts';
+import { codeOf, GossamerError } from '../errors.ts';
+import { findRun, isBeingDeleted, latestRun, type Run } from '../run/run.ts';
 import type { Settings } from '../seeds/settings.ts';
 import { type Frame, writeFrames } from './frames.ts';
 import { whileHeld } from './hold.ts';
 import { frameOf, type CheckpointPart, type CheckpointItem } from './parts.ts';
+import { CUT_SHORT, damageFolder, MISSING, noteDamage, type SegmentFile } from '../archive/damage.ts';
 
 export interface CheckpointOptions {
   /** A command asks for it, and not the controller. */
@@ -24,6 +25,8 @@ export interface CheckpointOptions {
 /** What the table says of the files to copy. */
 interface FilesToCopy {
   files: Set<string>;
+  /** The size that each of the segments' files was written with. */
+  segments: Map<string, SegmentFile & { size: number }>;
   runs: Set<number>;
 }
 
@@ -48,9 +51,9 @@ const filesOfSettings = (job: string, { seeds, modules }: Settings): string[] =>
     (name) => jobFolder(job) + name,
   );
 
-const filesOfCommit = (job: string, { segment, warcBytes }: Commit): string[] => [
-  blobNames.index(job, segment),
-  ...(warcBytes > 0 ? [blobNames.warc(job, segment)] : []),
+const filesOfCommit = ({ segment, warcBytes, trailer }: Commit): (SegmentFile & { size: number })[] => [
+  { segment, kind: 'index', size: trailer.offset + trailer.length },
+  ...(warcBytes > 0 ? [{ segment, kind: 'warc', size: warcBytes } as const] : []),
 ];
 
 async function* tableParts(
@@ -67,13 +70,15 @@ async function* tableParts(
   yield* itemParts(job, records);
 
   const listings = new Set(runs.map((run) => partitions.commits({ job, run })));
-  const filesOf = ({ partition, value }: Item<unknown>): string[] => {
-    if (partition === keys.settings(job).partition) return filesOfSettings(job, value as Settings);
-    return listings.has(partition) ? filesOfCommit(job, value as Commit) : [];
+  const addFiles = ({ partition, value }: Item<unknown>): void => {
+    if (partition === keys.settings(job).partition)
+      for (const file of filesOfSettings(job, value as Settings)) needs.files.add(file);
+    for (const file of listings.has(partition) ? filesOfCommit(value as Commit) : [])
+      needs.segments.set(blobNames[file.kind](job, file.segment), file);
   };
   const all = [...jobPartitions(job), ...runs.flatMap((run) => runPartitions({ job, run }))];
   for await (const items of pagesOfAll(store, all)) {
-    for (const file of items.flatMap(filesOf)) needs.files.add(file);
+    items.forEach(addFiles);
     yield* itemParts(job, items);
   }
   // Holding a finished run does not keep the next from starting.
@@ -104,12 +109,36 @@ async function* fileParts({ blobs }: Backend, job: string, name: string): AsyncG
   }
 }
 
+/** A damaged file is copied as it is, and a missing one as an empty one. */
+async function* segmentParts(
+  backend: Backend,
+  job: string,
+  name: string,
+  file: SegmentFile & { size: number },
+): AsyncGenerator<CheckpointPart> {
+  let size = 0;
+  try {
+    for await (const part of fileParts(backend, job, name)) {
+      if (part.is === 'bytes') size += part.bytes.length;
+      yield part;
+    }
+    if (size < file.size) await noteDamage(backend.blobs, job, file, CUT_SHORT);
+  } catch (error) {
+    const run = codeOf(error) === 'NOT_FOUND' && (await findRun(backend, { job, run: parseInt(file.segment) }));
+    if (!run || isBeingDeleted(run)) throw error;
+    await noteDamage(backend.blobs, job, file, MISSING);
+  }
+}
+
 async function* frames(backend: Backend, ref: RunRef, options: CheckpointOptions): AsyncGenerator<Frame> {
-  const needs: FilesToCopy = { files: new Set(), runs: new Set() };
+  const needs: FilesToCopy = { files: new Set(), segments: new Map(), runs: new Set() };
   for await (const part of whileHeld(backend, ref, options.operator, () => tableParts(backend, ref, needs)))
     yield frameOf(part);
   await options.onRelease?.();
+  for (const [name, file] of needs.segments)
+    for await (const part of segmentParts(backend, ref.job, name, file)) yield frameOf(part);
   for await (const name of leftovers(backend, ref, needs)) needs.files.add(name);
+  for await (const { name } of backend.blobs.list(damageFolder(ref.job))) needs.files.add(name);
   for (const name of needs.files) for await (const part of fileParts(backend, ref.job, name)) yield frameOf(part);
 }
 

@@ -25,7 +25,8 @@ export async function withBackend<T>(
 ): Promise<T> {
   const backend = await (await import('../backends/open.ts')).openBackend(flags, options);
   try {
-    return await action(backend);
+    // What may create a data folder runs jobs, whose summaries name the damage.
+    return await (options?.create ? action(backend) : (await import('./damage.ts')).namingDamage(backend, action));
   } finally {
     await backend.close();
   }

@@ -3,6 +3,7 @@ import { runOf } from '../controller/jobs/jobs.ts';
 import { recoverIfUnlocked } from '../run/job-lock.ts';
 import type { Run } from '../run/run.ts';
 import { type Flags, withBackend } from './command.ts';
+import { watchDamage } from '../archive/damage.ts';
 
 export type RunFlags = Flags & { run?: number };
 
@@ -15,3 +16,15 @@ export const withRun = <T>(
   withBackend(flags, async (backend) =>
     action(backend, await recoverIfUnlocked(backend, await runOf(backend, name, flags.run))),
   );
+
+/** For a command whose output is taken for the whole run. It gives what it can, and then fails if that was not all. */
+export const withWholeRun = (
+  flags: RunFlags,
+  name: string,
+  action: (backend: Backend, run: Run) => Promise<void>,
+): Promise<void> =>
+  withRun(flags, name, async (backend, run) => {
+    const { storage, assertWhole } = watchDamage(backend);
+    await action(storage, run);
+    assertWhole('The output');
+  });

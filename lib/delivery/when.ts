@@ -40,7 +40,8 @@ const wasUnread = ({ disposition, blocked, pageState }: Outcome): boolean =>
   !pageState && (disposition === 'failed' || disposition === 'kept' || blocked === true);
 
 /** Returns a test of whether what a page adds is new to the site, and not only to us because of an outage. */
-function arrivalTest({ store, blobs }: Storage, { job, run }: RunRef): (page: Outcome) => Promise<boolean> {
+function arrivalTest(storage: Storage, { job, run }: RunRef): (page: Outcome) => Promise<boolean> {
+  const { store } = storage;
   const hosts = new Map<string, boolean>();
 
   async function hasServed(host: string): Promise<boolean> {
@@ -55,7 +56,7 @@ function arrivalTest({ store, blobs }: Storage, { job, run }: RunRef): (page: Ou
 
   return async ({ id, host, previous }) => {
     if (!hosts.has(host)) hosts.set(host, await hasServed(host));
-    for await (const sighting of sightingsOf(blobs, job, id, previous)) {
+    for await (const sighting of sightingsOf(storage, job, id, previous)) {
       if (sighting.outcome.pageState) return true;
       if (!wasUnread(sighting.outcome)) break;
       if (sighting.run === 1) return false;

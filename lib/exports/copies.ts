@@ -55,9 +55,10 @@ function subtract(page: Outcome, original: Outcome): Outcome {
 }
 
 /** Returns outcomes less the records and changes that their canonical pages have in the same run. */
-export function copyRemover({ store, blobs }: Storage, { job, run }: RunRef): (pages: Outcome[]) => Promise<Outcome[]> {
+export function copyRemover(storage: Storage, { job, run }: RunRef): (pages: Outcome[]) => Promise<Outcome[]> {
+  const { store } = storage;
   let identify: ReturnType<typeof createIdentity>;
-  const recall = createRecall(blobs, job);
+  const recall = createRecall(storage, job);
 
   function originalIdOf(page: Outcome): string | undefined {
     const canonical = canonicalOf(page);

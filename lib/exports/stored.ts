@@ -1,11 +1,14 @@
 /** Reads many WARC records with few requests. */
-import { LONGEST_READ, readMember } from '../archive/bodies.ts';
+import { isIntact, LONGEST_READ, readMember } from '../archive/bodies.ts';
 import { MAX_READ_BYTES } from '../fetch/body/body.ts';
 import { createSpool } from '../fetch/body/spool.ts';
 import { Document } from '../document/document.ts';
 import { type Answer, type Outcome, type Place, readableOf } from '../archive/outcome.ts';
 import { bodyOf, type Member } from '../archive/warc-reader.ts';
 import { type Snapshot, standingOutcomes } from './snapshot.ts';
+import { unlessDamaged } from '../archive/damage.ts';
+import { readingWarc } from '../archive/warc-files.ts';
+import { slices } from '../collections.ts';
 
 /** Reading past this much costs less than another request. */
 const LONGEST_GAP = 500_000;
@@ -30,13 +33,16 @@ function spansOf<T extends { place: Place }>(items: T[]): { span: Place; within:
   return spans;
 }
 
-/** The bytes at each item's place, in the order given. Sort them `byPlace` first. */
-export async function* readPlaces<T extends { place: Place }>(
-  { storage: { blobs }, job }: Snapshot,
-  items: T[],
-): AsyncGenerator<[T, Member]> {
+/** The bytes at each item's place, in the order given, but for those that their file lacks. Sort them `byPlace` first. */
+async function* readPlaces<T extends { place: Place }>(snapshot: Snapshot, items: T[]): AsyncGenerator<[T, Member]> {
   for (const { span, within } of spansOf(items)) {
-    const bytes = await readMember(blobs, job, span);
+    const bytes = await unlessDamaged(readMember(snapshot.storage.blobs, snapshot.job, span));
+    if (!bytes) {
+      // What lies before a cut is still there.
+      if (within.length > 1)
+        for (const half of slices(within, Math.ceil(within.length / 2))) yield* readPlaces(snapshot, half);
+      continue;
+    }
     for (const item of within) {
       const start = item.place.offset - span.offset;
       // A span too long for one read has one item.
@@ -45,7 +51,18 @@ export async function* readPlaces<T extends { place: Place }>(
   }
 }
 
-/** Each item's stored page, in the archive's order. A very large one lasts only until the next. */
+/** The same, for those whose bytes are as they were written. A very large one is read twice. */
+export async function* readIntact<T extends { place: Place }>(
+  snapshot: Snapshot,
+  items: T[],
+): AsyncGenerator<[T, Member]> {
+  for await (const [item, bytes] of readPlaces(snapshot, items)) {
+    const held = Buffer.isBuffer(bytes) ? bytes : undefined;
+    if (await isIntact(snapshot.storage.blobs, snapshot.job, item.place, held)) yield [item, bytes];
+  }
+}
+
+/** Each item's stored page, unless it is damaged, in the archive's order. A very large one lasts only until the next. */
 export async function* readPages<T extends { url: string; answer: Answer }>(
   snapshot: Snapshot,
   items: T[],
@@ -55,7 +72,9 @@ export async function* readPages<T extends { url: string; answer: Answer }>(
     const spool = createSpool({ inMemory: MAX_READ_BYTES, budget: null });
     const about = { url: item.url, fetchedAt: item.answer.checkedAt, run: parseInt(place.segment) };
     try {
-      yield [item, new Document({ ...about, ...(await bodyOf(record, { spool })) })];
+      const read = () => bodyOf(record, { spool });
+      const response = await unlessDamaged(readingWarc(snapshot.storage.blobs, snapshot.job, place.segment, read));
+      if (response) yield [item, new Document({ ...about, ...response })];
     } finally {
       spool.release();
     }

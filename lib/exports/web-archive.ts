@@ -7,7 +7,8 @@ import { writeWacz } from '../archive/wacz.ts';
 import { RESOURCES, warcinfo } from '../archive/warc.ts';
 import { listedPages } from './page-list.ts';
 import type { Snapshot } from './snapshot.ts';
-import { byPlace, readPlaces } from './stored.ts';
+import { byPlace, readIntact } from './stored.ts';
+import type { Member } from '../archive/warc-reader.ts';
 
 export interface About {
   job: string;
@@ -59,7 +60,7 @@ const earlierParts = ({ answer }: Outcome): ArchivedRecord[] =>
     return { place: { ...place, length: withRequest }, entry: { url, date, mime, status, digest, post, length } };
   });
 
-async function piecesOf({ storage, job, stands }: Snapshot, commit: Commit): Promise<ArchivedRecord[]> {
+export async function piecesOf({ storage, job, stands }: Snapshot, commit: Commit): Promise<ArchivedRecord[]> {
   const outcomes = await readOutcomes(storage, job, commit);
   const places = outcomes.flatMap(({ record, answer }) => [record, answer?.rendered, answer?.screenshot]);
   const starts = places
@@ -80,21 +81,45 @@ async function piecesOf({ storage, job, stands }: Snapshot, commit: Commit): Pro
 /** It names no file, so that the index fits the WARC file under any name. */
 const opening = ({ job, contact, date }: About): Buffer => warcinfo({ job, contact, date });
 
-export async function* warcOf(snapshot: Snapshot, about: About): AsyncGenerator<Buffer> {
+const nameOf = ({ place }: ArchivedRecord): string => `${place.segment} ${place.offset}`;
+
+/** Gives the records that are intact, and adds the names of the others to `lost`. */
+async function* intactPieces(
+  snapshot: Snapshot,
+  commit: Commit,
+  lost: Set<string>,
+): AsyncGenerator<[ArchivedRecord, Member]> {
+  const pieces = await piecesOf(snapshot, commit);
+  const left = new Set(pieces);
+  for await (const read of readIntact(snapshot, pieces)) {
+    left.delete(read[0]);
+    yield read;
+  }
+  for (const piece of left) lost.add(nameOf(piece));
+}
+
+export async function* warcOf(snapshot: Snapshot, about: About, lost = new Set<string>()): AsyncGenerator<Buffer> {
   yield opening(about);
   for (const commit of snapshot.commits) {
-    for await (const [, bytes] of readPlaces(snapshot, await piecesOf(snapshot, commit))) {
+    for await (const [, bytes] of intactPieces(snapshot, commit, lost)) {
       if (Buffer.isBuffer(bytes)) yield bytes;
       else yield* bytes;
     }
   }
 }
 
-/** The offsets are worked out from the segments' indexes, so no WARC file is read. */
-async function* indexLines(snapshot: Snapshot, about: About, with304: boolean): AsyncGenerator<string> {
+/** The offsets are worked out from the segments' indexes. `lost` is what the WARC file leaves out, if that is known. */
+async function* indexLines(
+  snapshot: Snapshot,
+  about: About,
+  with304: boolean,
+  lost?: Set<string>,
+): AsyncGenerator<string> {
   let offset = opening(about).length;
   for (const commit of snapshot.commits) {
-    for (const { place, entry } of await piecesOf(snapshot, commit)) {
+    const pieces = lost ? (await piecesOf(snapshot, commit)).filter((piece) => !lost.has(nameOf(piece))) : [];
+    if (!lost) for await (const [piece] of intactPieces(snapshot, commit, new Set())) pieces.push(piece);
+    for (const { place, entry } of pieces) {
       if (with304 || entry.status !== 304) yield* cdxjLines({ ...entry, filename: about.filename, offset });
       offset += place.length;
     }
@@ -106,13 +131,15 @@ export const cdxjOf = (snapshot: Snapshot, about: About): AsyncIterable<string> 
 
 export function waczOf(snapshot: Snapshot, about: About): AsyncIterable<Buffer> {
   const filename = 'data.warc.gz';
+  // The WARC file is written first.
+  const lost = new Set<string>();
   return writeWacz({
     title: about.title ?? `${about.job}, run ${about.run}`,
     description: about.description,
     created: about.date,
-    warcs: [{ name: filename, content: warcOf(snapshot, about) }],
+    warcs: [{ name: filename, content: warcOf(snapshot, about, lost) }],
     // ReplayWeb.page would show a 304 as an empty page. Without it, it finds the earlier response.
-    cdxj: sortLines(indexLines(snapshot, { ...about, filename }, false)),
+    cdxj: sortLines(indexLines(snapshot, { ...about, filename }, false, lost)),
     pages: listedPages(snapshot),
   });
 }

@@ -2,9 +2,11 @@
 import { resolve } from 'node:path';
 import { openBackend, type Where } from '../backends/open.ts';
 import type { Backend } from '../backends/ports.ts';
+import { failingOnDamage } from '../archive/damage.ts';
 
 export interface SharedBackend {
   use<T>(action: (backend: Backend) => Promise<T>): Promise<T>;
+  /** It ends in an error if it had to pass over a damaged file. */
   stream<T>(source: (backend: Backend) => AsyncIterable<T>): AsyncGenerator<T, void, undefined>;
 }
 
@@ -30,7 +32,7 @@ export function shareBackend({ data, stack }: Where, options?: { create?: boolea
     use: (action) => borrow().then(action).finally(giveBack),
     async *stream(source) {
       try {
-        yield* source(await borrow());
+        yield* failingOnDamage(await borrow(), source);
       } finally {
         await giveBack();
       }

@@ -36,6 +36,8 @@ export interface PageState {
   baselines?: Record<string, Record<string, Baseline>>;
   /** By key, the watched fields of records that were removed, so that their return can be judged. */
   departed?: Record<string, Fields>;
+  /** The page's state lay in a damaged index, so what the page shows next is no news. */
+  isLost?: true;
 }
 
 /** The records that filters dropped from a page, as far as it takes to see that they are copies of another page's. */

@@ -1,5 +1,5 @@
 /** Finishing what dead sessions left. */
-import { readIndexLines } from '../archive/segment.ts';
+import { readIndexUnlessDamaged } from '../archive/segment.ts';
 import { keys } from '../backends/layout.ts';
 import type { Backend, RunRef } from '../backends/ports.ts';
 import { PLAN_NAMES } from '../backends/stored-names.ts';
@@ -7,17 +7,15 @@ import { heldHosts, updateHosts } from '../frontier/hosts.ts';
 import { type Plan, rollForward } from './roll-forward.ts';
 import { addTotals, noTotals, readRun, type Run, type SessionEntry, type Totals } from './run.ts';
 import { fenceSession, unlistSession, type SessionState } from './session.ts';
+import { commitWithoutPlan } from './lost-plan.ts';
 
 async function recover(backend: Backend, ref: RunRef, id: string, state: SessionState | undefined): Promise<void> {
   let totals = state?.totals ?? noTotals();
   if (state?.pending) {
-    const [trailer] = await readIndexLines(backend.blobs, ref.job, state.pending.trailer);
-    const { counts } = await rollForward(
-      backend,
-      ref,
-      PLAN_NAMES.fromStored<Plan>(JSON.parse(trailer!)),
-      state.pending,
-    );
+    const [trailer] = (await readIndexUnlessDamaged(backend.blobs, ref.job, state.pending.trailer)) ?? [];
+    const { counts } = trailer
+      ? await rollForward(backend, ref, PLAN_NAMES.fromStored<Plan>(JSON.parse(trailer)), state.pending)
+      : await commitWithoutPlan(backend, ref, id, state.pending);
     totals = addTotals(totals, { counts });
   }
   await unlistSession(backend, ref, id, totals, state?.commits === 0);

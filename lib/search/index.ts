@@ -8,6 +8,7 @@ import { type IndexDatabase, openIndexDatabase } from './database.ts';
 import { attemptsOf } from './query.ts';
 import { snippetOf } from './snippet.ts';
 import { type IndexProgress, type IndexState, type RunToIndex, updateIndex } from './update.ts';
+import { isCorruption, removeSqlite } from '../backends/local/sqlite.ts';
 
 export interface SearchHit {
   url: string;
@@ -96,7 +97,14 @@ export async function searchRun(
 ): Promise<SearchResults> {
   const isLatest = (await latestRun(backend, run.job))?.run === run.run;
   const path = join(jobCache(backend, run.job), isLatest ? 'search.db' : 'search-earlier.db');
-  const results = Promise.resolve(searching.get(path)).then(() => search(backend, run, path, query, options));
+  const attempt = (): Promise<SearchResults> => search(backend, run, path, query, options);
+  const results = Promise.resolve(searching.get(path))
+    .then(attempt)
+    .catch((error: unknown) => {
+      if (!isCorruption(error)) throw error;
+      removeSqlite(path);
+      return attempt();
+    });
   searching.set(
     path,
     results.catch(() => undefined),

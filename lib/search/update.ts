@@ -11,6 +11,7 @@ import type { Job } from '../job/schema.ts';
 import { VERSIONS } from '../pipeline/versions.ts';
 import { plainTextOf, recordText } from './content.ts';
 import type { IndexDatabase, IndexedPage } from './database.ts';
+import { watchDamage } from '../archive/damage.ts';
 
 /** A run, and if it has finished, something that changes should it be continued. */
 export interface RunToIndex extends RunRef {
@@ -45,7 +46,7 @@ async function changedPages(
   snapshot: Snapshot,
   reading: string,
 ): Promise<Map<string, ChangedPage>> {
-  const recall = createRecall(snapshot.storage.blobs, snapshot.job);
+  const recall = createRecall(snapshot.storage, snapshot.job);
   async function pageOf(outcome: Outcome): Promise<ChangedPage> {
     const stored = isSetAside(outcome) ? undefined : await versionOf(recall, outcome);
     const answer = typeof stored === 'object' ? stored.answer : undefined;
@@ -74,7 +75,8 @@ async function indexPages(
   const total = changed.size;
   const stands = (outcome: Outcome): boolean => changed.has(outcome.url) && snapshot.stands(outcome);
   const ready: IndexedPage[] = [];
-  for await (const entry of corpusEntries({ ...snapshot, stands }, job, { links: false })) {
+  const { storage, found } = watchDamage(snapshot.storage);
+  for await (const entry of corpusEntries({ ...snapshot, storage, stands }, job, { links: false })) {
     const page = changed.get(entry.url);
     if (entry.is !== 'page' || !page) continue;
     changed.delete(entry.url);
@@ -83,8 +85,15 @@ async function indexPages(
     if (ready.length >= PAGES_A_TRANSACTION) index.put(ready.splice(0), snapshot.run);
     onProgress?.(total - changed.size, total);
   }
-  for (const { title, records, ...page } of changed.values())
-    ready.push({ ...page, content: title || records ? { title, records, headings: '', text: '' } : undefined });
+  for (const { title, records, ...page } of changed.values()) {
+    // A page whose body was damaged may come back the same, and must be read then.
+    const version = found.size > 0 ? '' : page.version;
+    ready.push({
+      ...page,
+      version,
+      content: title || records ? { title, records, headings: '', text: '' } : undefined,
+    });
+  }
   index.put(ready, snapshot.run);
 }
 

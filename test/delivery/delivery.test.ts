@@ -83,7 +83,7 @@ test('a commit that cannot be read is a warning, and lets the run finish', async
   const [{ segment }] = await collect(commitsOf(backend, run));
   await backend.blobs.delete([blobNames.index(run.job, segment)]);
   expect(await deliverRemaining(await context())).toBe(true);
-  expect(await warningsOf(context)).toEqual([expect.stringContaining('is behind')]);
+  expect(await warningsOf(context)).toEqual([expect.stringContaining(`${segment}.jsonl.gz is damaged`)]);
 });
 
 test('a webhook that takes only small bodies gets everything, even in rounds of one request', async () => {

@@ -265,7 +265,7 @@ describe.each(KINDS)('checkpoints and deleting on %s', (kind) => {
     const { job } = await crawled('broken');
     const file = scratch();
     writeFileSync(file('out'), 'older');
-    await end.backend.blobs.delete(await filesOf(job, 'warc/'));
+    await end.backend.blobs.delete(await filesOf(job, 'seeds/'));
     expect(await start('checkpoint', 'broken', '--out', file('out'))).toMatchObject({ code: 1 });
     expect([readdirSync(file()), readFileSync(file('out'), 'utf8')]).toEqual([['out'], 'older']);
   });

@@ -109,13 +109,12 @@ describe.each(KINDS)('an ordinary act on %s', (kind) => {
 
   it('retries only the failures of a stopped run, which stays stopped', async () => {
     const site = await startSite({
-      '/': links('/bad', '/slow', '/a', '/b'),
+      '/': links('/bad', ...Array.from({ length: 500 }, (_, at) => `/${at}`)),
       '/bad': { status: 500 },
-      '/slow': { wait: 1500 },
       '*': 'page',
     });
-    const crawling = cli.startCrawl('stopped', jobFile({ seeds: site.url }), '--delay', 700);
-    await until(() => site.paths().includes('/slow'));
+    const crawling = cli.startCrawl('stopped', jobFile({ seeds: site.url }), '--delay', 200);
+    await until(() => site.paths().includes('/0'));
     await cli.ok('stop', 'stopped');
     await crawling;
     const { counts } = await cli.status('stopped');

@@ -14,6 +14,8 @@ import { createBucket, createTable } from './memory.ts';
 import { createStorm } from './storm.ts';
 import { createProcess, createTime, seeded } from './time.ts';
 import { expectedDispositions, generateWeb, serveWeb } from './web.ts';
+import { blobNames } from '../../lib/backends/layout.ts';
+import { createVandal } from './damage.ts';
 
 const PACE = { lease: 45_000, poll: 2000, commit: 60_000, tick: 300_000 };
 const STORM_LASTS = 900_000;
@@ -71,7 +73,16 @@ export async function playHistory(seed) {
     if (isSilent(runs.get(job))) fail(`${job} asked for ${url} while ${runs.get(job).state}`);
   };
   const server = serveWeb(web, { time, dice, fail, judge });
+  // Damage has dice of its own, so that it changes no history that is without it.
+  const [bucket, spite] = [createBucket(), seeded(seed + 1e9)];
+  const vandal = createVandal(bucket, spite, note);
+  const vandalised = new Set(seed % 4 === 1 ? ['a', 'b'] : []);
   const table = createTable((partition, _old, item) => {
+    const { fenced, pending } = partition.endsWith('/shifts') && item ? JSON.parse(item.value) : {};
+    if (fenced && pending && vandalised.has(partition[0]) && spite.chance(0.3)) {
+      note('damagedPlan');
+      vandal.harm(blobNames.index(partition.split('/')[0], pending.trailer.segment));
+    }
     if (!partition.endsWith('/runs') || !item) return;
     const run = itemNames(partition).fromStored(JSON.parse(item.value));
     if (run.run < runs.get(run.name)?.run) return;
@@ -84,7 +95,7 @@ export async function playHistory(seed) {
     time,
     dice,
     table,
-    bucket: createBucket(),
+    bucket,
     weather: storm,
     pace: PACE,
     capacity: dice.pick([1, 3, 128]),
@@ -119,19 +130,34 @@ export async function playHistory(seed) {
     await command((backend) => collect(writeCheckpoint(backend, run, { operator: true })));
   }
 
-  async function crawl(input) {
+  async function crawl(input, options) {
     const entry = await command((backend) => saveJob(backend, parseJob(input, { name: input.name, folder: '.' })));
     const before = runs.get(input.name);
     const isUnderWay = () => runs.get(input.name) !== before;
     await command(
-      async (backend) => (isUnderWay() && runs.get(input.name).state === 'FINISHED') || startRun(backend, entry),
+      async (backend) =>
+        (isUnderWay() && runs.get(input.name).state === 'FINISHED') || startRun(backend, entry, options),
     );
     for (let run; (run = runs.get(input.name)).state !== 'FINISHED'; await sleep(dice.between(100, 20_000))) {
+      if (vandalised.has(input.name) && spite.chance(0.1)) vandal.harmAny(run);
       if (run.asked === 'pause') await command((backend) => ask(backend, run, 'run'));
       else if (!isCalm && storm.raging && dice.chance(0.2)) await meddle(run);
     }
-    const expected = expectedDispositions(web, input.seeds);
-    (await exportFaults(cloud.observer(), runs.get(input.name), expected, input.limits.pages)).forEach(fail);
+    const [run, expected] = [runs.get(input.name), expectedDispositions(web, input.seeds)];
+    if (run.exit === 'FINISHED_ABNORMAL') fail(`it ended abnormally: ${run.reason}`);
+    if (!vandal.hasHarmedIndexOf(run))
+      (await exportFaults(cloud.observer(), run, expected, input.limits.pages)).forEach(fail);
+  }
+
+  /** Once the damage has been seen, one more run has every page whole. */
+  async function mend(input) {
+    vandal.harmAny(runs.get(input.name));
+    vandalised.delete(input.name);
+    const { blamed } = await command((backend) => vandal.inspect(backend, runs.get(input.name)));
+    for (const { segment, kind } of blamed) fail(`the sound ${kind} file of ${segment} is called damaged`);
+    await crawl({ ...input, limits: {} }, { fresh: true });
+    const { lost } = await command((backend) => vandal.inspect(backend, runs.get(input.name)));
+    for (const [url, reason] of lost) fail(`${url} is still lost: ${reason}`);
   }
 
   async function operate(name) {
@@ -150,6 +176,7 @@ export async function playHistory(seed) {
         ...input,
         limits: dice.chance(0.4) ? { pages: runs.get(name).totals.counts.pages + dice.between(1, 9) } : {},
       });
+    if (vandalised.has(name)) await mend(input);
   }
 
   let isOver = false;

@@ -21,6 +21,7 @@ it('keeps the guarantees through 200 stormy histories', { timeout: 400_000 }, as
     'droppedTicket',
     'pause',
     'checkpoint',
+    'damagedFile',
   ]) {
     expect(tally[event], event).toBeGreaterThan(20);
   }

@@ -3,11 +3,12 @@
  * garbage-collected, and Windows deletes no open file. So the file is attached to an empty database, and detached to
  * close it. `CREATE`, `VACUUM` and the pragmas of a file must therefore name it, as `file`.
  */
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { makePrivate, PRIVATE_FOLDER } from './private.ts';
+import { codeOf } from '../../errors.ts';
 
 export interface SqliteFile {
   exec(sql: string): void;
@@ -64,4 +65,15 @@ export function openSqlite(path: string, before: string): SqliteFile {
       database.close();
     },
   };
+}
+
+/** Whether an error, or its cause, comes of bytes in a file that are not those that were written. */
+export const isCorruption = (error: unknown): boolean =>
+  error instanceof SyntaxError ||
+  /^(SQLITE_(CORRUPT|NOTADB)|Z_)/.test(codeOf(error)) ||
+  (error instanceof Error &&
+    (/malformed|not a database|corrupt|no such (table|column)/.test(error.message) || isCorruption(error.cause)));
+
+export function removeSqlite(path: string): void {
+  for (const ending of ['', '-wal', '-shm']) rmSync(path + ending, { force: true });
 }

@@ -11,7 +11,7 @@ import { changeHistory, changeHistoryCsv } from '../../report/products/history.t
 import type { Run } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { toFile, toStdout } from '../destination.ts';
-import { type RunFlags, withRun } from '../job-run.ts';
+import { type RunFlags, withWholeRun } from '../job-run.ts';
 import { say } from '../output.ts';
 import type { CorpusFlags } from './corpus.ts';
 
@@ -56,7 +56,7 @@ export async function run(flags: ExportFlags, name: string): Promise<void> {
     const file = `${name}.${format === 'warc' ? 'warc.gz' : format}`;
     throw new GossamerError('USAGE', `A ${format} export is binary. Add --out ${file}, or redirect it.`);
   }
-  await withRun(flags, name, async (backend, run) => {
+  await withWholeRun(flags, name, async (backend, run) => {
     const [{ job }, snapshot] = await Promise.all([readSettings(backend, run.job), snapshotOf(backend, run)]);
     if (run.state !== 'FINISHED') say(`Run ${run.run} of ${name} has not finished. This is what it has so far.`);
     if (format === 'records' && !hasRecords(snapshot, job)) {

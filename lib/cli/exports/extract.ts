@@ -77,8 +77,8 @@ function goodPage(outcome: Outcome): Answer | undefined {
 }
 
 async function fromRun(pipeline: Pipeline, flags: ExtractFlags, name: string): Promise<void> {
-  const { withRun } = await import('../job-run.ts');
-  await withRun(flags, name, async (backend, run) => {
+  const { withWholeRun } = await import('../job-run.ts');
+  await withWholeRun(flags, name, async (backend, run) => {
     const snapshot = await snapshotOf(backend, run);
     for await (const page of storedPages(snapshot, goodPage)) await printRecords(pipeline, page, { url: page.url });
   });

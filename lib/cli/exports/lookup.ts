@@ -19,7 +19,7 @@ export async function lookUp(
   if (!parseWebUrl(url)) throw new GossamerError('USAGE', `"${url}" is not an http or https URL.`);
   const state = await stateOfUrl(backend.store, job, url);
   const latest = latestOutcomeOf(state);
-  if (latest) return sightingsOf(backend.blobs, job, state!.id, latest);
+  if (latest) return sightingsOf(backend, job, state!.id, latest);
   const what = state ? `${url} is waiting to be fetched` : `${name} has not fetched ${url}`;
   throw new GossamerError('NOT_FOUND', `${what}. For more: ${suggestion(flags, 'why', name, url)}`);
 }

@@ -2,6 +2,7 @@ import { searchRun } from '../../search/index.ts';
 import { figure } from '../../wording.ts';
 import { type RunFlags, withRun } from '../job-run.ts';
 import { counted, print, say, showLive } from '../output.ts';
+import { damageWarnings } from '../../archive/damage.ts';
 
 const PROGRESS_EVERY = process.stderr.isTTY ? 500 : 5000;
 
@@ -16,6 +17,8 @@ function progress(): (done: number, total: number) => void {
 
 export const run = (flags: RunFlags & { limit?: number }, name: string, words: string[]): Promise<void> =>
   withRun(flags, name, async (backend, run) => {
+    // An index that is up to date reads no file, and may still lack the pages of one.
+    for (const warning of await damageWarnings(backend.blobs, run)) say(`Warning: ${warning}`);
     const { hits, total, isPartial } = await searchRun(backend, run, words.join(' '), {
       limit: flags.limit,
       onProgress: progress(),

@@ -8,10 +8,13 @@ import type { Job } from '../../job/schema.ts';
 import { readRun, type Run } from '../../run/run.ts';
 import { type Catalog, openCatalog } from './catalog.ts';
 import { within } from './within.ts';
+import { isCorruption, removeSqlite } from '../../backends/local/sqlite.ts';
 
 export interface Catalogs {
   /** Waits up to `ms` for the catalog to hold the run as it is now. */
   of(run: Run, job: Job, ms?: number): Promise<{ catalog: Catalog; isWhole: boolean }>;
+  /** Runs what reads a run's catalog. If that proves damaged, it is built again and the action is repeated. */
+  reading<T>(run: Run, action: () => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -22,6 +25,7 @@ interface Opened {
   isQueued: boolean;
 }
 
+const FILE = 'catalog.db';
 const MOST_OPEN = 100;
 const KEPT_ON_DISK = 4;
 const USUAL_WAIT = 1000;
@@ -41,7 +45,7 @@ export function createCatalogs(backend: Backend): Catalogs {
     const known = opened.get(folder);
     if (known) return known;
     removeOldest(dirname(folder), (path) => path === folder || opened.has(path));
-    const catalog = openCatalog(backend, job, join(folder, 'catalog.db'));
+    const catalog = openCatalog(backend, job, join(folder, FILE));
     const entry = { catalog, updating: Promise.resolve(), isQueued: false };
     opened.set(folder, entry);
     return entry;
@@ -60,6 +64,17 @@ export function createCatalogs(backend: Backend): Catalogs {
         entry.updating = entry.updating.then(update, update);
       }
       return { catalog: entry.catalog, isWhole: (await within(ms, entry.updating)) !== undefined };
+    },
+    async reading(run, action) {
+      const folder = runCache(backend, run);
+      try {
+        return await action();
+      } catch (error) {
+        if (!isCorruption(error)) throw error;
+        opened.delete(folder);
+        removeSqlite(join(folder, FILE));
+        return action();
+      }
     },
     async close() {
       const updates = [...opened.values()].map(({ updating }) => updating);

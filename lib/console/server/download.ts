@@ -13,6 +13,7 @@ import type { Run } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { type Form, jobOf } from './controls.ts';
 import type { Reply } from './reply.ts';
+import { damageWarnings, failingOnDamage } from '../../archive/damage.ts';
 
 const ENDINGS: Partial<Record<Format, string>> = {
   csv: '.csv',
@@ -35,10 +36,14 @@ export async function download(backend: Backend, form: Form): Promise<Reply> {
   const format = FORMATS.find((name) => name === form.format);
   if (!format) throw new GossamerError('USAGE', `The format must be one of: ${FORMATS.join(', ')}.`);
   const run = await runOf(backend, (await jobOf(backend, form)).name, Number(form.run) || undefined);
-  const stem = `${run.name}-run-${run.run}${run.state === 'FINISHED' ? '' : '-unfinished'}`;
+  // A browser keeps nothing of a download that fails, so damage that is known is told by the file's name.
+  const isDamaged =
+    (await damageWarnings(backend.blobs, format === 'history' ? { ...run, startedAt: 0 } : run)).length > 0;
+  const stem = `${run.name}-run-${run.run}${run.state === 'FINISHED' ? '' : '-unfinished'}${isDamaged ? '-incomplete' : ''}`;
   const headers = {
     'content-type': 'application/octet-stream',
     'content-disposition': `attachment; filename="${stem}${ENDINGS[format] ?? `-${format}.jsonl`}"`,
   };
-  return { status: 200, headers, body: await outputOf(backend, run, format, stem) };
+  const output = (backend: Backend): Promise<Output> => outputOf(backend, run, format, stem);
+  return { status: 200, headers, body: isDamaged ? await output(backend) : failingOnDamage(backend, output) };
 }

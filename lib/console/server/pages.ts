@@ -60,15 +60,10 @@ export async function pageAt(site: Site, address: Address): Promise<Page> {
     grant: access.grantFor(name),
   };
   const query = address.parameters.q?.trim().slice(0, LONGEST_QUERY) ?? '';
-  return runPage({
-    backend,
-    run,
-    job,
-    query,
-    served,
-    status: await readRunStatus(backend, run),
-    ...(await catalogs.of(run, job)),
-  });
+  const status = await readRunStatus(backend, run);
+  return catalogs.reading(run, async () =>
+    runPage({ backend, run, job, query, served, status, ...(await catalogs.of(run, job)) }),
+  );
 }
 
 /** Returns nothing unless the address is that of stored content and holds its job's secret. */
@@ -80,5 +75,7 @@ export async function contentAt(
   if (!grant || !access.isGrant(grant, name!)) return undefined;
   const run = await runOf(backend, name!, Number(number));
   const { job } = await readSettings(backend, run.job);
-  return storedContent({ backend, run, job }, catalogs, grant, role as Role, parameters.url ?? '');
+  return catalogs.reading(run, () =>
+    storedContent({ backend, run, job }, catalogs, grant, role as Role, parameters.url ?? ''),
+  );
 }

@@ -18,7 +18,7 @@ export const MOST_REDIRECTS = 10;
 /** What each of the job's runs made of a URL, newest first. */
 export async function* sightingsAt({ backend, run }: Source, url: string): AsyncGenerator<Sighting> {
   const state = await stateOfUrl(backend.store, run.job, url);
-  if (state) yield* sightingsOf(backend.blobs, run.job, state.id, latestOutcomeOf(state));
+  if (state) yield* sightingsOf(backend, run.job, state.id, latestOutcomeOf(state));
 }
 
 /** The latest sighting up to the run that has a page, at the end of its redirects. */

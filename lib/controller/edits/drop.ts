@@ -31,9 +31,9 @@ async function commitDrops({ store, clock }: Backend, session: WorkerSession, dr
 
 /** Deletes the waiting URLs that match, and returns how many pages that was. A finished run stays finished. */
 export async function dropUrls(backend: Backend, run: Run, matches: Matcher): Promise<number> {
-  const { store, blobs, clock } = backend;
+  const { store, clock } = backend;
   const { job } = await readSettings(backend, run.job);
-  const recall = createRecall(blobs, run.job);
+  const recall = createRecall(backend, run.job);
   const check = (now: Run): void => (now.state === 'FINISHED' ? undefined : refuseIfEnding(now));
   return inSession(backend, run, { kind: 'edit', operator: true, check }, async (session) => {
     let dropped = 0;

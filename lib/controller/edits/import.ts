@@ -89,7 +89,7 @@ async function* lookedUp({ backend, session, entryOf }: Importing, lines: AsyncI
 async function markSeen(importing: Importing, lines: AsyncIterable<JournalEvent>): Promise<number> {
   const { backend, session, job } = importing;
   const { run } = session.ref;
-  const recall = createRecall(backend.blobs, session.ref.job);
+  const recall = createRecall(backend, session.ref.job);
   let seen = 0;
   for await (const batch of lookedUp(importing, lines)) {
     const draft = session.draft(job);

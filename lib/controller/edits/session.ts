@@ -1,6 +1,6 @@
 /** What an operator's edits share. */
 import { carriedFrom, type Entry, entryOf, type Outcome } from '../../archive/outcome.ts';
-import type { Recall } from '../../archive/recall.ts';
+import { type Recall, recallBefore } from '../../archive/recall.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { GossamerError } from '../../errors.ts';
 import { type Admission, createAdmission } from '../../frontier/admission.ts';
@@ -50,7 +50,7 @@ export async function setAside(
   state: Entry & Pick<UrlState, 'step' | 'before'>,
   why: Pick<Outcome, 'code' | 'at' | 'reason' | 'notes'>,
 ): Promise<Outcome> {
-  const before = await recall(state.id, state.before);
+  const before = await recallBefore(recall, state);
   return {
     ...entryOf(state),
     disposition: 'disregarded',

@@ -8,6 +8,7 @@ import { blobNames, jobFolder } from '../../backends/layout.ts';
 import type { Backend, BlobInfo } from '../../backends/ports.ts';
 import { collect, groupBy } from '../../collections.ts';
 import type { Run } from '../../run/run.ts';
+import { unlessDamaged } from '../../archive/damage.ts';
 
 /** A file is rewritten once a quarter of it is dead, so a record is copied about three times for each that dies. */
 const LEAST_DEAD_SHARE = 0.25;
@@ -47,6 +48,7 @@ export async function compactSegments(
   for (const [segment, spans] of inUse) {
     if (mustStop()) return;
     const files = versions.get(blobNames.warc(run.job, segment));
-    if (files) await compact(backend, run, segment, spans, files);
+    // A damaged file stays as it is, for what can still be read of it.
+    if (files) await unlessDamaged(compact(backend, run, segment, spans, files));
   }
 }

@@ -15,6 +15,7 @@ import type { FinishTask } from '../tasks/tasks.ts';
 import { compactSegments } from './compact.ts';
 import { emptyFolder, emptyPartitions, itemsOfRun, removeTables } from './purge.ts';
 import { addReferences, type SpansBySegment, referencesOf } from './references.ts';
+import { damagedFiles, forgetDamage, type SegmentFile } from '../../archive/damage.ts';
 
 /** A job's folders in which every name begins with its run's number. */
 const FOLDERS_BY_RUN = ['warc', 'index', 'reports', 'tables', 'references'];
@@ -99,6 +100,9 @@ export async function removeRuns(backend: Backend, removal: Removal, mustStop: (
       isGone(removal, parseInt(file.slice(folder.length))) && !needs.files.has(originalName(file));
     await emptyFolder(blobs, folder, isUnneeded);
   }
+  const isForgotten = ({ segment, kind }: SegmentFile): boolean =>
+    isGone(removal, parseInt(segment)) && !needs.files.has(blobNames[kind](job, segment));
+  await forgetDamage(blobs, job, (await damagedFiles(blobs, job)).filter(isForgotten));
   for (const { run } of doomed) await removeTables(blobs, name, run);
   await store.write(doomed.map((run) => ({ ...keys.run(run), value: undefined })));
   // This comes last because it alone needs room on the disk.

@@ -5,7 +5,8 @@ import { type ByteSpan, joinSpans } from '../../archive/spans.ts';
 import { jobFolder, padded } from '../../backends/layout.ts';
 import type { RunRef } from '../../backends/ports.ts';
 import { groupBy } from '../../collections.ts';
-import { GossamerError } from '../../errors.ts';
+import { codeOf } from '../../errors.ts';
+import { placesOf } from '../../archive/bodies.ts';
 
 interface SegmentReferences {
   /** The last commit that was read. A run that is continued has later ones. */
@@ -31,13 +32,8 @@ export function addReferences(references: SpansBySegment, more: SpansBySegment):
 function referencesIn(outcomes: Outcome[], run: number): Map<string, ByteSpan[]> {
   const places = outcomes
     .flatMap(({ answer, earlier }) => [answer, earlier])
-    .flatMap((page) => [
-      page?.body,
-      page?.rendered,
-      page?.screenshot,
-      ...(page?.parts ?? []).map((part) => ({ ...part, length: part.withRequest })),
-    ])
-    .flatMap((place) => (place && parseInt(place.segment) !== run ? place : []));
+    .flatMap(placesOf)
+    .filter(({ segment }) => parseInt(segment) !== run);
   const bySegment = [...groupBy(places, ({ segment }) => segment)];
   return new Map(
     bySegment.map(([segment, own]) => [segment, own.map(({ offset, length }) => [offset, offset + length])]),
@@ -48,7 +44,7 @@ async function stored({ blobs }: Storage, name: string): Promise<SegmentReferenc
   try {
     return JSON.parse((await blobs.get(name)).toString()) as SegmentReferences;
   } catch (error) {
-    if (error instanceof GossamerError && error.code === 'NOT_FOUND') return { segments: [] };
+    if (error instanceof SyntaxError || codeOf(error) === 'NOT_FOUND') return { segments: [] };
     throw error;
   }
 }

@@ -3,7 +3,7 @@
  * records are all there, the next run starts from it alone, and the runs before it may be deleted.
  */
 import { carriedFrom, entryOf } from '../../archive/outcome.ts';
-import { createRecall } from '../../archive/recall.ts';
+import { createRecall, recallBefore } from '../../archive/recall.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { slices } from '../../collections.ts';
 import { addOutcome, isBlank } from '../../run/draft.ts';
@@ -22,13 +22,13 @@ export async function keepUnreached(
   job: Job,
   mustStop: () => boolean,
 ): Promise<boolean> {
-  const recall = createRecall(backend.blobs, session.ref.job);
+  const recall = createRecall(backend, session.ref.job);
   let draft = session.draft(job);
   for await (const chunks of allChunks(backend.store, session.ref)) {
     const waiting = (await openChunks(backend.store, session.ref, chunks)).flatMap(({ waiting }) => waiting);
     const unkept = waiting.filter(({ value }) => value.before && !value.kind && !isKept(value));
     for (const items of slices(unkept, RECALLS_AT_ONCE)) {
-      const befores = await Promise.all(items.map(({ value }) => recall(value.id, value.before)));
+      const befores = await Promise.all(items.map(({ value }) => recallBefore(recall, value)));
       for (const [index, item] of items.entries()) {
         const [state, before] = [item.value, befores[index]];
         if (!before) continue;

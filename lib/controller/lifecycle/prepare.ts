@@ -14,6 +14,8 @@ import type { Candidate } from '../../frontier/url-state.ts';
 import { isQueryCheaper, urlStore } from '../../frontier/url-store.ts';
 import { loadRoots, seedsOf, type Settings } from '../../seeds/settings.ts';
 import { rekeyUrls } from './rekey.ts';
+import { damagedFiles } from '../../archive/damage.ts';
+import { urlsIn } from '../../frontier/damaged-urls.ts';
 
 const URLS_A_COMMIT = 5000;
 
@@ -72,7 +74,7 @@ async function loadSeeds(loading: Loading, run: Run): Promise<boolean> {
 /** Embeds, the idle end of a chain of links, and pages that were gone or refused, come back only if something still leads to them. */
 function isWorthRevisiting(outcome: Outcome): boolean {
   const status = pageOf(outcome)?.status;
-  if (outcome.pageState?.records?.length) return true;
+  if (outcome.pageState?.records?.length || outcome.pageState?.isLost) return true;
   return (
     !outcome.after?.repeats &&
     status !== undefined &&
@@ -100,6 +102,15 @@ async function underPresentIds({ backend, session, settings, admission }: Loadin
   return entries.map((entry, index) => ({ ...entry, id: ids[index]!, url: urls.get(ids[index]) ?? entry.url }));
 }
 
+async function* pagesOfDamagedIndexes({ backend, admission }: Loading, { job, run }: RunRef): AsyncGenerator<Entry> {
+  const files = await damagedFiles(backend.blobs, job);
+  const segments = files.flatMap(({ segment, kind }) => (kind === 'index' && parseInt(segment) === run ? segment : []));
+  for await (const [state] of urlsIn(backend.store, job, new Set(segments))) {
+    const entry = { ...entryOf(state), notBefore: undefined, chain: undefined };
+    if (!/ER*$/.test(entry.path) && !admission.refusal(entry)) yield entry;
+  }
+}
+
 async function carryPages(loading: Loading, run: Run): Promise<void> {
   const { backend, admission } = loading;
   const before = { job: run.job, run: run.run - 1 };
@@ -118,6 +129,8 @@ async function carryPages(loading: Loading, run: Run): Promise<void> {
     if (loading.mustStop()) return;
   }
   await queue(loading, await underPresentIds(loading, entries), known);
+  for await (const lost of batches(pagesOfDamagedIndexes(loading, before), URLS_A_COMMIT))
+    await queue(loading, await underPresentIds(loading, lost));
   await updateRun(backend, run, (run) => ({ ...run, carrying: undefined }));
 }
 

@@ -15,6 +15,7 @@ import type { MarkdownPage } from '../markdown.ts';
 import { type Snapshot, snapshotOf, standingOutcomes } from '../snapshot.ts';
 import { readPages } from '../stored.ts';
 import { type StoredVersion, type Version, versionAt, versionIn, versionOf } from './versions.ts';
+import { unlessDamaged } from '../../archive/damage.ts';
 
 export interface CorpusOptions {
   /** Only what differs from this run. */
@@ -53,7 +54,7 @@ export const isSetAside = (outcome: Outcome): boolean =>
 
 /** Returns a function that looks up any URL's version in any run, by the URL's id. */
 export function versionFinder({ storage, job }: Snapshot): (id: string, run: number) => Promise<Version> {
-  const recall = createRecall(storage.blobs, job);
+  const recall = createRecall(storage, job);
   return async (id, run) => {
     const [state] = await urlStore(storage.store, job).read([id]);
     return versionAt(recall, id, latestOutcomeOf(state?.value), run);
@@ -80,7 +81,7 @@ export async function* corpusEntries(
   const { since, links, onProgress } = options;
   if (since !== undefined && since >= snapshot.run) return;
   const { blobs } = snapshot.storage;
-  const recall = createRecall(blobs, snapshot.job);
+  const recall = createRecall(snapshot.storage, snapshot.job);
   const optionsFor = markdownOptionsOf(job.extract);
   const dropped = since === undefined ? new Map<string, string>() : await removedBetween(snapshot, since);
   let done = 0;
@@ -112,7 +113,8 @@ export async function* corpusEntries(
       toMarkdown(page, { ...optionsFor(url), ...(links === false && { links }) });
     const { title, markdown, problem = stored.problem } = await read(document);
     if (!markdown) return isEmbed ? undefined : { is: 'textless', url, problem: problem! };
-    const old = former && (await read(await readDocument(blobs, snapshot.job, { ...readableOf(former), url })));
+    const formerly = former && (await unlessDamaged(readDocument(blobs, snapshot.job, { ...readableOf(former), url })));
+    const old = formerly && (await read(formerly));
     if (old?.title === title && old.markdown === markdown) return undefined;
     const page = { url, title, fetchedAt: isoTime(answer.checkedAt), ...(problem && { problem }), markdown };
     return { is: 'page', url, page, isPlainText: kindOf(document) === 'text' };

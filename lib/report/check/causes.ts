@@ -17,6 +17,7 @@ export const CAUSES: Record<Cause, Wording> = {
     what: 'stored in a layout that gives less than before',
     mend: 'The last good values stand. Check the selectors.',
   },
+  damaged: { what: 'lost with a damaged file', mend: 'Crawl again, and they are fetched in full.' },
   login: {
     what: 'behind a login',
     mend: 'Set "login", "fetch.cookies" or "fetch.auth", with an account that may read them.',

@@ -11,6 +11,8 @@ import { shapeOf } from '../../scope/shapes.ts';
 import { loadRoots, readSettings } from '../../seeds/settings.ts';
 import { CAUSES } from './causes.ts';
 import { createGapFinder, type Gap, isUnlikely } from './gaps.ts';
+import { unlessDamaged } from '../../archive/damage.ts';
+import { damagedUrls } from './damage.ts';
 
 export interface GapRow extends Gap {
   /** The setting or command that would get it. */
@@ -24,7 +26,8 @@ export interface GapRow extends Gap {
 /** A job without embeds does not look for a page's parts, so they are read from the stored page. */
 async function unaskedParts({ blobs }: Storage, job: string, { kind, answer }: Outcome): Promise<string[]> {
   if (kind || answer?.status !== 200 || !answer.type.includes('html')) return [];
-  const { links } = findLinks(await readDocument(blobs, job, readableOf(answer)), { embeds: true });
+  const page = await unlessDamaged(readDocument(blobs, job, readableOf(answer)));
+  const links = page ? findLinks(page, { embeds: true }).links : [];
   return links.filter(({ hop }) => hop === 'E').map(({ url }) => url);
 }
 
@@ -42,12 +45,19 @@ export async function checkRun(backend: Backend, run: Run): Promise<GapRow[]> {
     for (const outcome of outcomes)
       finder.enter(outcome, settings.job.scope.embeds ? [] : await unaskedParts(backend, run.job, outcome));
   }
-  const rows = Array.from(finder.gaps(), (gap) => ({
-    ...gap,
-    mend: CAUSES[gap.cause].mend,
-    shape: shapeOf(gap.url),
-    likely: !isUnlikely(gap),
-  })).sort((a, b) => (a.url < b.url ? -1 : 1));
+  const damaged = await damagedUrls(backend, run);
+  const gaps = [
+    ...Array.from(damaged, ([url, reason]): Gap => ({ url, kind: 'page', cause: 'damaged', reason, pages: [] })),
+    ...[...finder.gaps()].filter(({ url }) => !damaged.has(url)),
+  ];
+  const rows = gaps
+    .map((gap) => ({
+      ...gap,
+      mend: CAUSES[gap.cause].mend,
+      shape: shapeOf(gap.url),
+      likely: !isUnlikely(gap),
+    }))
+    .sort((a, b) => (a.url < b.url ? -1 : 1));
   const order = Object.keys(CAUSES);
   const rankOf = ([row]: GapRow[]): number => order.indexOf(row!.cause) + (row!.likely ? 0 : order.length);
   return [...groupBy(rows, ({ likely, cause, shape }) => `${likely} ${cause} ${shape}`).values()]

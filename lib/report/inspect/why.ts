@@ -100,7 +100,7 @@ const settledAs = (
 
 async function statusOf({ backend, run }: Inquiry, state: UrlState): Promise<UrlStatus> {
   if (state.slot || !state.result) return { state: 'waiting', ...(await waitOf(backend, run, state)) };
-  const outcome = await createRecall(backend.blobs, run.job)(state.id, state.outcome);
+  const outcome = await createRecall(backend, run.job)(state.id, state.outcome);
   return settledAs(state.result.disposition as FinalDisposition, state.result.code, outcome);
 }
 

@@ -113,7 +113,7 @@ export async function productHistory(backend: Backend, latest: Run, identifier: 
   const states = await Promise.all([...urls].map((url) => stateOfUrl(backend.store, latest.job, url)));
   const rows: HistoryRow[] = [];
   for (const state of new Map(states.flatMap((state) => (state ? [[state.id, state]] : []))).values()) {
-    const sightings = sightingsOf(backend.blobs, latest.job, state.id, latestOutcomeOf(state));
+    const sightings = sightingsOf(backend, latest.job, state.id, latestOutcomeOf(state));
     rows.push(...(await historyOf(backend, latest.job, sightings)).filter(({ key }) => keys.has(key)));
   }
   return rows;
@@ -122,5 +122,5 @@ export async function productHistory(backend: Backend, latest: Run, identifier: 
 /** The same for a URL, with all of its records. It is empty if no stored run has met the URL. */
 export async function pageHistory(backend: Backend, { job }: Run, url: string): Promise<HistoryRow[]> {
   const state = await stateOfUrl(backend.store, job, url);
-  return state ? historyOf(backend, job, sightingsOf(backend.blobs, job, state.id, latestOutcomeOf(state))) : [];
+  return state ? historyOf(backend, job, sightingsOf(backend, job, state.id, latestOutcomeOf(state))) : [];
 }

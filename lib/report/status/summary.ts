@@ -5,6 +5,7 @@ import { isFailure } from '../../run/failure.ts';
 import { liveTotals } from '../../run/recovery.ts';
 import { activeTime, type Exit, type Run, type State } from '../../run/run.ts';
 import type { GapCounts } from '../check/causes.ts';
+import { damageWarnings } from '../../archive/damage.ts';
 
 export interface Summary {
   job: string;
@@ -48,7 +49,11 @@ export async function summaryOf(backend: Backend, run: Run): Promise<Summary> {
     seconds: Math.max(0, activeTime(run, backend.clock.now())) / 1000,
     workers: run.workers,
     cost: costOf(usage),
-    warnings: [...(run.warnings ?? []), ...Object.values(run.sinkWarnings ?? {})],
+    warnings: [
+      ...(run.warnings ?? []),
+      ...Object.values(run.sinkWarnings ?? {}),
+      ...(await damageWarnings(backend.blobs, run)),
+    ],
     gaps: run.state === 'FINISHED' ? run.gaps : undefined,
   };
 }

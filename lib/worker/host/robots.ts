@@ -10,6 +10,7 @@ import { type Reply, request } from '../visit/request.ts';
 import { hasServed, needsRobotsProbe } from './health.ts';
 import { draftFetch } from './side-fetch.ts';
 import type { Turn } from './turn-state.ts';
+import { unlessDamaged } from '../../archive/damage.ts';
 
 export type RobotsDecision = 'allowed' | 'later' | { disposition: FinalDisposition; code: number; reason: string };
 
@@ -110,8 +111,12 @@ export async function checkRobots(turn: Turn, page: Entry): Promise<RobotsDecisi
   }
   if (!state.rules) return 'allowed';
   if (!turn.robots.has(scheme)) {
-    const { body } = await readBody(blobs, fetcher.session.ref.job, state.rules, { maxBytes: READ_BYTES });
-    turn.robots.set(scheme, parseRobots(body.bytes()));
+    const stored = await unlessDamaged(readBody(blobs, fetcher.session.ref.job, state.rules, { maxBytes: READ_BYTES }));
+    if (!stored) {
+      facts.robots[scheme] = undefined;
+      return checkRobots(turn, page);
+    }
+    turn.robots.set(scheme, parseRobots(stored.body.bytes()));
   }
   const allowed = turn.robots.get(scheme)!.allows(page.url);
   return allowed

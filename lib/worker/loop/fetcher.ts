@@ -22,6 +22,7 @@ import type { HostQueue } from '../../frontier/queue.ts';
 import { createSeen, type Seen } from '../../frontier/seen.ts';
 import type { WorkerSession } from '../../run/session.ts';
 import { jobDuring } from '../../run/limits.ts';
+import { damagedFiles } from '../../archive/damage.ts';
 
 /** What the process that runs a fetcher hands in. */
 export interface FetcherContext {
@@ -57,6 +58,8 @@ export interface Fetcher {
   /** Present if the job has a login or a cookie file. */
   member?: Membership;
   recall: Recall;
+  /** The segments with a file that is known to be damaged. */
+  damagedSegments(): Promise<Set<string>>;
   seen: Seen;
   /** The queues of the turns in progress, by host. */
   queues: Map<string, HostQueue>;
@@ -94,6 +97,7 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
     ...(usesBrowser(job) ? [job.render] : []),
     ...((job.scope.nofollow ?? 'page') === 'page' ? [] : [job.scope.nofollow]),
   ]);
+  let damaged: Promise<Set<string>> | undefined;
   return {
     backend,
     context,
@@ -108,7 +112,9 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
     pipeline: await createPipeline(job, { modules }),
     renderer: usesBrowser(job) ? (await import('../render/render.ts')).openPageRenderer(job, modules) : undefined,
     member,
-    recall: createRecall(backend.blobs, id),
+    recall: createRecall(backend, id),
+    damagedSegments: () =>
+      (damaged ??= damagedFiles(backend.blobs, id).then((files) => new Set(files.map(({ segment }) => segment)))),
     seen: createSeen((backend.clock.random() * 2 ** 32) | 0),
     queues: new Map(),
     added,

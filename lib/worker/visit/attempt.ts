@@ -13,6 +13,7 @@ import { type VisitResult, readResponse, readTruncated, readUnchanged, readUncha
 import { backOff } from './retry.ts';
 import { hasNewPaging, validatorsOf } from './revisit.ts';
 import type { Turn } from '../host/turn-state.ts';
+import { isDamage } from '../../archive/damage.ts';
 
 /** The protocol's limit. */
 const LARGEST_SITEMAP = 52_428_800;
@@ -104,6 +105,11 @@ async function fetchAndRead(
       ? readUnchangedInBrowser(turn, outcome, before!, exchange)
       : read(turn, outcome, before, reply));
   } catch (error) {
+    if (isUnchanged && isDamage(error)) {
+      // The markup that the 304 vouches for is gone, so the next visit asks for all of it.
+      (await fetcher.damagedSegments()).add(stored!.body.segment);
+      return 'later';
+    }
     const fault = { disposition: 'failed', code: Code.runtimeError, reason: messageOf(error) } as const;
     return { outcome: { ...outcome, ...carriedFrom(before), ...fault } };
   }

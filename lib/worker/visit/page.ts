@@ -22,6 +22,8 @@ import type { Fetcher } from '../loop/fetcher.ts';
 import { hasUnpressedButton, isIncomplete } from '../render/completeness.ts';
 import type { RenderedPage } from '../render/render.ts';
 import { backOff } from './retry.ts';
+import { unlessDamaged } from '../../archive/damage.ts';
+import { afterLoss } from './before.ts';
 
 export interface PageReading {
   outcome: Outcome;
@@ -64,8 +66,12 @@ function passValves(
 ): Promise<Findings> {
   const isEdited = ![extractionHash, ''].includes((before && pageOf(before))?.extractionHash ?? '');
   return withMemory([page.size, changedFrom?.bytes ?? 0], () => {
+    const lost = before?.pageState?.isLost && before.pageState;
+    if (lost) return pipeline.pass(page, undefined).then((findings) => afterLoss(findings, page.head.status, lost));
     if (!changedFrom) return pipeline.pass(page, before?.pageState, undefined, isEdited);
-    const earlier = (spool: Spool) => readDocument(backend.blobs, session.ref.job, readableOf(changedFrom), { spool });
+    // A page whose earlier body is damaged is compared with itself, since nothing shows that it has changed.
+    const earlier = async (spool: Spool): Promise<Document> =>
+      (await unlessDamaged(readDocument(backend.blobs, session.ref.job, readableOf(changedFrom), { spool }))) ?? page;
     // This spool takes no share of the budget, for which the response's own might be waiting.
     return withSpool((spool) => pipeline.pass(page, before?.pageState, () => earlier(spool), isEdited), {
       budget: null,

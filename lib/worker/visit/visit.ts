@@ -12,6 +12,7 @@ import { isDue, reusablePage } from './revisit.ts';
 import { checkHost } from '../host/probe.ts';
 import { settle } from './settle.ts';
 import type { Turn } from '../host/turn-state.ts';
+import { outcomeBefore } from './before.ts';
 
 type Rejection = Pick<Outcome, 'disposition' | 'code' | 'reason'> & Partial<Outcome>;
 
@@ -33,9 +34,9 @@ const MOST_CRASHES = 12;
 /** Returns false if the URL must wait for a later turn. */
 export async function visit(turn: Turn, url: QueuedUrl): Promise<boolean> {
   const { fetcher } = turn;
-  const { job, pageBudget, backend, recall, member } = fetcher;
+  const { job, pageBudget, backend, member } = fetcher;
   const { state } = url;
-  const recalled = state.kind === 'link' ? undefined : await recall(state.id, state.before);
+  const recalled = state.kind === 'link' ? undefined : await outcomeBefore(fetcher, state);
 
   const decision = checkScope(turn, url) ?? (await checkHost(turn, state));
   if (decision === 'later') return false;
