@@ -29,6 +29,7 @@ export type Cause =
   | 'unrendered'
   | 'unpressed'
   | 'nofollow'
+  | 'other-site'
   | 'hops'
   | 'trap'
   | 'action'
@@ -54,6 +55,7 @@ const REFUSALS = [401, 402, 403, 407, 429, 451, 999];
 /** The notes that mean that a stored page is not all there, the gravest first. */
 const PARTIAL: [Note, Cause, reason: string][] = [
   ['truncated', 'truncated', 'its download broke off'],
+  ['truncated-coding', 'truncated', 'its compressed stream breaks off'],
   ['damaged-coding', 'truncated', 'its compression is damaged'],
   ['render-crash', 'crashed', 'it crashed its tab in every attempt'],
   ['out-of-memory', 'crashed', 'its scripts ran out of memory'],
@@ -62,7 +64,9 @@ const PARTIAL: [Note, Cause, reason: string][] = [
   ['unanswered', 'unrendered', 'one of its requests was never answered'],
   ['scroll-limit', 'unrendered', 'it was still growing when the scrolling ended'],
   ['click-limit', 'unrendered', 'its button was still there after the last press'],
+  ['still-growing', 'unrendered', 'it was still growing when it was read'],
   ['render-incomplete', 'unrendered', 'the browser did not get all of it'],
+  ['too-many-missing-parts', 'page-limit', 'it lacks more parts than can be listed'],
   ['load-more', 'unpressed', 'it has a button that loads more'],
   ['empty-shell', 'needs-browser', 'it is empty until its scripts run'],
   ...LINK_NOTES.map((note): [Note, Cause, string] => [note, 'links-unread', `the crawl log notes ${note}`]),

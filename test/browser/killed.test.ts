@@ -47,4 +47,27 @@ describe.each(KINDS)('a watched app, %s', (kind) => {
       expect(await rows('export', 'killed', '--format', 'records')).toMatchObject([{ price: `${19 - index}` }]);
     }
   });
+
+  if (kind !== 'local') return;
+
+  it('loses the product whose data is not found, and keeps the one whose data is down', async () => {
+    const names = ['kettle', 'mug', 'pan'];
+    const site = await startSite({ '*': product });
+    for (const name of names) site.routes[`/api/${name}`] = json({ name: name.toUpperCase(), price: 20 });
+    const job = jobFile(names.map((name) => site.url + name));
+    await crawl('gone', job);
+    Object.assign(site.routes, { '/api/kettle': { status: 404 }, '/api/mug': { status: 403 } });
+    await crawl('gone', job);
+    expect(await rows('export', 'gone', '--format', 'changes')).toMatchObject([
+      { url: `${site.url}kettle`, change: 'removed' },
+    ]);
+    const gaps = await rows('check', 'gone');
+    expect(gaps.find(({ url }) => url === `${site.url}mug`).cause).toBe('unrendered');
+    const pages = await rows('export', 'gone', '--format', 'pages');
+    expect(pages.map(({ notes }) => notes)).toMatchObject([
+      expect.arrayContaining(['soft-404']),
+      expect.arrayContaining(['render-incomplete']),
+      ['rendered'],
+    ]);
+  });
 });

@@ -28,6 +28,7 @@ const PAGES = {
   'click-limit': ['unrendered', app('', `<button class="more" onclick="show('<p>more')">More</button>`)],
   'step-failed': ['unrendered', app('', `<select id="store"><option>Nord</select>${READY}`), 'steps/'],
   'step-skipped': [undefined, app('', READY), 'steps/'],
+  'too-many-missing-parts': ['page-limit', app(`for (let n = 0; n < 120; n++) fetch('/' + n.toString(36) + '.json')`)],
   'render-error': ['unrendered', { body: TEXT, headers: { 'content-type': 'application/zip' } }],
   'consent-hidden': [
     undefined,

@@ -14,4 +14,11 @@ describe.each(KINDS)('what a run leaves unread, on %s', (kind) => {
       expect.stringMatching(/^Most pages of .* could not be read, because they were refused or redirected/),
     ]);
   });
+
+  it('names the site that a seed has moved to', async () => {
+    const other = await startSite({ '*': links('/more') }, '127.0.0.3');
+    const site = await startSite({ '/': redirect(other.url, 301) });
+    expect((await cli.crawl('moved', site.url)).gaps).toEqual({ 'other-site': 1 });
+    expect(await cli.rows('check', 'moved')).toMatchObject([{ url: other.url, cause: 'other-site', likely: true }]);
+  });
 });

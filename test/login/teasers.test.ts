@@ -113,6 +113,13 @@ describe.each(KINDS)('a paywall on %s', (kind) => {
     site.forMember = '';
     expect((await cli.crawl('redesign', job)).counts).toMatchObject({ succeeded: 7, failed: 0 });
   });
+
+  it("takes a member's 403 for a want of rights, and not for a bot challenge", async () => {
+    const site = await startPaywall(MARKS.link, { open: { '/staff': { status: 403, body: 'Staff only' } } });
+    const { gaps, warnings } = await cli.crawl('staff', jobFile(site, { login: site.login }));
+    expect([gaps, warnings, site.logins()]).toEqual([{ login: 1 }, [], 1]);
+    expect((await cli.rows('check', 'staff'))[0].reason).toBe('the account may not read it');
+  });
 });
 
 describe.each(KINDS)('a wiki with articles about logging in, on %s', (kind) => {

@@ -27,6 +27,10 @@ export const CAUSES: Record<Cause, Wording> = {
     mend: 'Try a longer --delay and a --contact, or ask the site to let you in.',
   },
   nofollow: { what: 'not fetched because of nofollow', mend: 'Set "scope.nofollow: none", or add --nofollow none.' },
+  'other-site': {
+    what: 'on another site, to which a seed redirects, and fetched alone',
+    mend: 'If the site has moved, make its new address a seed.',
+  },
   hops: { what: 'too many links away from a seed', mend: 'Set a higher --max-hops.' },
   trap: { what: 'shaped like a crawler trap', mend: 'If one is a real page, make it or its folder a seed.' },
   unavailable: { what: 'answered with an empty page or a notice of an outage', mend: 'Crawl again later.' },

@@ -45,6 +45,7 @@ const STORED: UrlResult = {};
 const UNFETCHED: Lack = { cause: 'unfetched', reason: 'the run has not come to it' };
 const UNASKED: Lack = { cause: 'embeds-off', reason: 'scope.embeds is off' };
 const UNFOLLOWED: Lack = { cause: 'nofollow', reason: 'the page that links to it, or the link, is marked nofollow' };
+const OTHER_SITE: Lack = { cause: 'other-site', reason: 'its links lie outside the scope of the seed' };
 const REDIRECT_LOOP: Lack = { cause: 'broken', reason: 'it redirects in a circle' };
 const MOST_REDIRECTS = 25;
 const UNBOUNDED: GapBounds = { mostUrls: Infinity, mostPages: Infinity, withWaiting: true };
@@ -122,6 +123,21 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
     return cause !== 'broken' && (outcome.disposition !== 'disregarded' || !isUnwanted(admission.refusal(outcome)));
   }
 
+  /** A seed's redirect is fetched wherever it leads, and the scope does not follow it to another site. */
+  function hasLeftSite(page: Outcome): boolean {
+    const isOwnLink = (link: string): boolean => link !== page.url && admission.identify(link)?.host === page.host;
+    return (
+      page.path !== '' &&
+      admission.refusal({ ...page, path: 'L' })?.kind === 'outside' &&
+      (page.links ?? []).some(isOwnLink)
+    );
+  }
+
+  function lackOfSeed(outcome: Outcome, result: UrlResult): Lack | undefined {
+    if (result.lack?.cause === 'refused') return result.lack;
+    return hasLeftSite(outcome) ? OTHER_SITE : undefined;
+  }
+
   function wantOutlinks(page: Outcome, unasked: string[]): void {
     const { kind, answer, links = [], embeds = [], unfollowed = [], missing = [] } = page;
     for (const part of missing) wantPart(page, part.url, lackOfPart(part));
@@ -145,7 +161,7 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
       if (kind === 'part') return;
 
       if (wanted.get(id)?.kind === 'page') wanted.delete(id);
-      const loss = lack ?? (isSeed(outcome) && result.lack?.cause === 'refused' ? result.lack : undefined);
+      const loss = lack ?? (isSeed(outcome) ? lackOfSeed(outcome, result) : undefined);
       if (loss && isLoss(outcome, loss) && own.size < bounds.mostUrls)
         own.set(id, {
           url,

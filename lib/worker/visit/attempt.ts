@@ -18,6 +18,13 @@ import { isDamage } from '../../archive/damage.ts';
 /** The protocol's limit. */
 const LARGEST_SITEMAP = 52_428_800;
 
+const asForbidden = (outcome: Outcome): Outcome => ({
+  ...outcome,
+  blocked: undefined,
+  reason: 'the account may not read it',
+  notes: [...(outcome.notes ?? []), 'login'],
+});
+
 async function read(
   turn: Turn,
   outcome: Outcome,
@@ -115,6 +122,7 @@ async function fetchAndRead(
   }
   if (!result) return 'later';
   const asShown = judged ? await member!.judgeRendered(judged, result.rendered) : 'stands';
+  if (judged && member!.isForbidden(judged)) result = { ...result, outcome: asForbidden(result.outcome) };
   return asShown === 'stands'
     ? merged(result, { cookieChanged: cookieChanged || result.rendered?.cookieChanged })
     : asShown;

@@ -19,7 +19,7 @@ import { FREE_HOPS } from '../../scope/depth.ts';
 import { linkHops } from '../../scope/hops.ts';
 import type { Turn } from '../host/turn-state.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
-import { hasUnpressedButton, isIncomplete } from '../render/completeness.ts';
+import { asNotFound, hasUnpressedButton, isIncomplete } from '../render/completeness.ts';
 import type { RenderedPage } from '../render/render.ts';
 import { backOff } from './retry.ts';
 import { unlessDamaged } from '../../archive/damage.ts';
@@ -108,7 +108,10 @@ export async function readPage(
   const lastGood = before && lastWholeOf(before);
   // With the same body, only two renderings can differ. That just one of the runs used a browser is no change.
   const isNews = !isSame || (rendered && (lastGood?.rendered ?? before?.notes?.includes('render-sample')));
-  const findings = await passValves(turn.fetcher, rendered?.document ?? served, before, isNews ? lastGood : undefined);
+  const notFound = rendered && asNotFound(rendered, before);
+  const page = notFound ?? rendered?.document ?? served;
+  const findings = await passValves(turn.fetcher, page, before, isNews ? lastGood : undefined);
+  if (notFound) findings.notes.push('soft-404');
   const outcome = outcomeWith(rendered ? withRendering(base, rendered) : base, findings, session.ref.run === 1);
   // While an error or a challenge stands in for the page, its next text is compared with the last good one.
   if (findings.pageState?.text) outcome.earlier = lastGood;
