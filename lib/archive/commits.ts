@@ -52,24 +52,5 @@ export async function readOutcomes({ blobs }: Storage, job: string, commit: Comm
 /** How a commit names an outcome that it retracts. */
 export const retraction = (id: string, step: number | 'kept'): string => `${id} ${step}`;
 
-/** Tells whether an outcome is what became of a page in the run, or carries it past the run: true of one at most. */
-export async function standingTest(storage: Storage, ref: RunRef): Promise<(outcome: Outcome) => boolean> {
-  const retracted = new Set<string>();
-  for await (const commit of commitsOf(storage, ref)) commit.retracts?.forEach((outcome) => retracted.add(outcome));
-  return ({ id, kind, disposition, step }) =>
-    !kind && disposition !== 'retry' && !retracted.has(retraction(id, disposition === 'kept' ? disposition : step));
-}
-
-/** What became of each page of a run, once each. With `kept`, also the earlier pages that it never reached. */
-export async function* pageOutcomes(
-  storage: Storage,
-  ref: RunRef,
-  options: { kept?: boolean } = {},
-): AsyncGenerator<Outcome> {
-  const stands = await standingTest(storage, ref);
-  for await (const commit of commitsOf(storage, ref)) {
-    for (const outcome of await readOutcomes(storage, ref.job, commit)) {
-      if (stands(outcome) && (options.kept || outcome.disposition !== 'kept')) yield outcome;
-    }
-  }
-}
+export const outcomeName = ({ id, disposition, step }: Outcome): string =>
+  retraction(id, disposition === 'kept' ? disposition : step);

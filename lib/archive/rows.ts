@@ -1,4 +1,4 @@
-/** The lines of the exports, from an outcome that stands (see `pageOutcomes`). Times are ISO 8601, in UTC. */
+/** The lines of the exports, from a page's current outcome. Times are ISO 8601, in UTC. */
 import { type Alert, type Change, recordRow, type RecordRow } from '../pipeline/records.ts';
 import { linkHops } from '../scope/hops.ts';
 import { isoTime } from '../wording.ts';

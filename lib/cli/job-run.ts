@@ -1,9 +1,8 @@
+import { watchDamage } from '../archive/damage.ts';
 import type { Backend } from '../backends/ports.ts';
-import { runOf } from '../controller/jobs/jobs.ts';
-import { recoverIfUnlocked } from '../run/job-lock.ts';
+import { openRun } from '../controller/jobs/jobs.ts';
 import type { Run } from '../run/run.ts';
 import { type Flags, withBackend } from './command.ts';
-import { watchDamage } from '../archive/damage.ts';
 
 export type RunFlags = Flags & { run?: number };
 
@@ -12,10 +11,7 @@ export const withRun = <T>(
   flags: RunFlags,
   name: string,
   action: (backend: Backend, run: Run) => Promise<T>,
-): Promise<T> =>
-  withBackend(flags, async (backend) =>
-    action(backend, await recoverIfUnlocked(backend, await runOf(backend, name, flags.run))),
-  );
+): Promise<T> => withBackend(flags, async (backend) => action(backend, await openRun(backend, name, flags.run)));
 
 /** For a command whose output is taken for the whole run. It gives what it can, and then fails if that was not all. */
 export const withWholeRun = (

@@ -1,13 +1,14 @@
 /** The batches that a pending delivery makes. A page's records and changes travel together. */
-import { type Commit, readOutcomes } from '../archive/commits.ts';
+import type { Commit } from '../archive/commits.ts';
 import { isFinal, type Outcome } from '../archive/outcome.ts';
 import { changeRows, recordRows } from '../archive/rows.ts';
-import { canonicalOf, copyRemover } from '../exports/copies.ts';
+import type { Rule } from '../job/alert-schema.ts';
+import { canonicalOf } from '../reader/copies.ts';
+import { readerOf } from '../reader/run-reader.ts';
 import { type PendingDelivery, timeOf } from './outbox.ts';
 import type { Round } from './round.ts';
-import type { SinkBatch, OpenSink } from './sinks/index.ts';
+import type { OpenSink, SinkBatch } from './sinks/index.ts';
 import { alertFilter, noticesFor, type RulesInForce } from './when.ts';
-import type { Rule } from '../job/alert-schema.ts';
 
 export interface ServedSink extends OpenSink {
   rulesAt(time: number): RulesInForce;
@@ -39,15 +40,15 @@ async function ofCommit(
   const { backend } = round;
   const { job, name } = round.run;
   const isWorthReading = !when || (commit.changes > 0 && run > 1);
-  const all = isWorthReading ? await readOutcomes(backend, job, commit) : [];
+  const reader = readerOf(backend, { job, run }, [commit]);
+  const all = isWorthReading ? await reader.outcomesOf(commit) : [];
   const outcomes = all.filter(({ disposition }) => isFinal(disposition));
   // Pages that only take records away come last, since stored queues count the others from 0.
   const pages = [...outcomes.filter(hasContent), ...outcomes.filter((page) => !hasContent(page) && keysOf(page)[0])];
-  const withoutCopies = copyRemover(backend, { job, run });
   const alertsOf = when && alertFilter(backend, { job, run }, when, ids);
 
   async function contentOf(chosen: Outcome[]): Promise<Pick<SinkBatch, 'records' | 'changes' | 'retired'>> {
-    const distinct = await withoutCopies(chosen);
+    const distinct = await reader.withoutCopies(chosen);
     const records = distinct.flatMap(recordRows);
     if (alertsOf) {
       const changes = await alertsOf(distinct);

@@ -1,8 +1,9 @@
 /** The batches of a sink that keeps a copy of a job's pages, each as one record with its title and Markdown. */
-import { type Commit, readOutcomes } from '../archive/commits.ts';
+import type { Commit } from '../archive/commits.ts';
 import { isFinal, type Outcome } from '../archive/outcome.ts';
 import type { RecordRow } from '../archive/rows.ts';
 import { corpusEntries } from '../exports/corpus/pages.ts';
+import { readerOf } from '../reader/run-reader.ts';
 import type { Batches } from './batches.ts';
 import type { Round } from './round.ts';
 
@@ -13,20 +14,15 @@ export async function pageBatches(
   run: number,
   commit: Commit,
 ): Promise<Batches> {
-  const pages = (await readOutcomes(backend, job, commit)).filter(isPage);
+  const reader = readerOf(backend, { job, run }, [commit]);
+  const pages = (await reader.outcomesOf(commit)).filter(isPage);
   return {
     pages: pages.map(({ url }) => ({ name: url, mayBeCopy: false })),
     async batchOf(indexes) {
       const ids = new Set(indexes.map((index) => pages[index]?.id));
-      const snapshot = {
-        storage: backend,
-        job,
-        run,
-        commits: [commit],
-        stands: (outcome: Outcome) => isPage(outcome) && ids.has(outcome.id),
-      };
+      const only = (outcome: Outcome): boolean => isPage(outcome) && ids.has(outcome.id);
       const [records, retired]: [RecordRow[], string[]] = [[], []];
-      for await (const entry of corpusEntries(snapshot, settings.job)) {
+      for await (const entry of corpusEntries(reader, settings.job, { only })) {
         if (entry.is === 'removed') retired.push(entry.url);
         if (entry.is === 'page') records.push({ key: entry.url, type: 'page', ...entry.page });
       }

@@ -1,6 +1,6 @@
 /** What a sink's `when` lets through. Rules for fields were judged when the page was read, and events are judged here. */
 import type { Storage } from '../archive/commits.ts';
-import { sightingsOf } from '../archive/history.ts';
+import { outcomesOfUrl } from '../reader/url-history.ts';
 import type { Outcome } from '../archive/outcome.ts';
 import { type ChangeRow, changeRows } from '../archive/rows.ts';
 import { keys } from '../backends/layout.ts';
@@ -56,10 +56,10 @@ function arrivalTest(storage: Storage, { job, run }: RunRef): (page: Outcome) =>
 
   return async ({ id, host, previous }) => {
     if (!hosts.has(host)) hosts.set(host, await hasServed(host));
-    for await (const sighting of sightingsOf(storage, job, id, previous)) {
-      if (sighting.outcome.pageState) return true;
-      if (!wasUnread(sighting.outcome)) break;
-      if (sighting.run === 1) return false;
+    for await (const entry of outcomesOfUrl(storage, job, id, previous)) {
+      if (entry.outcome.pageState) return true;
+      if (!wasUnread(entry.outcome)) break;
+      if (entry.run === 1) return false;
     }
     return hosts.get(host)!;
   };

@@ -4,7 +4,7 @@ import type { Job } from '../job/schema.ts';
 import { printable } from '../wording.ts';
 import type { Format } from './formats.ts';
 import type { Output } from './output.ts';
-import { rowsOf, type Snapshot } from './snapshot.ts';
+import { rowsOf, type RunReader } from '../reader/run-reader.ts';
 import { pagesCsv, recordsCsv } from './spreadsheet.ts';
 import { type About, cdxjOf, waczOf, warcOf } from './web-archive.ts';
 
@@ -16,31 +16,31 @@ export const jsonLines = (rows: AsyncIterable<unknown>): Output =>
   each(rows, (row) => `${printable(JSON.stringify(row))}\n`);
 
 /** A valve can make records too, and an older run may have had extractors that the job no longer has. */
-export const hasRecords = ({ commits }: Snapshot, job: Job): boolean =>
+export const hasRecords = ({ commits }: RunReader, job: Job): boolean =>
   job.extract.length > 0 || commits.some(({ records }) => records > 0);
 
 export function contentOf(
   format: Exclude<Format, 'history' | 'markdown' | 'chunks'>,
-  snapshot: Snapshot,
+  reader: RunReader,
   about: About,
   job: Job,
 ): Output {
   switch (format) {
     case 'pages':
-      return jsonLines(rowsOf(snapshot, pageRow));
+      return jsonLines(rowsOf(reader, pageRow));
     case 'records':
-      return jsonLines(rowsOf(snapshot, recordRows));
+      return jsonLines(rowsOf(reader, recordRows));
     case 'changes':
-      return jsonLines(rowsOf(snapshot, changeRows));
+      return jsonLines(rowsOf(reader, changeRows));
     case 'links':
-      return jsonLines(rowsOf(snapshot, linkRows));
+      return jsonLines(rowsOf(reader, linkRows));
     case 'csv':
-      return hasRecords(snapshot, job) ? recordsCsv(snapshot) : pagesCsv(snapshot);
+      return hasRecords(reader, job) ? recordsCsv(reader) : pagesCsv(reader);
     case 'warc':
-      return warcOf(snapshot, about);
+      return warcOf(reader, about);
     case 'cdxj':
-      return each(cdxjOf(snapshot, about), (line) => `${line}\n`);
+      return each(cdxjOf(reader, about), (line) => `${line}\n`);
     case 'wacz':
-      return waczOf(snapshot, about);
+      return waczOf(reader, about);
   }
 }

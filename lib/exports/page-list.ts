@@ -5,8 +5,8 @@ import type { EntryPoint } from '../archive/wacz.ts';
 import { MAX_READ_BYTES } from '../fetch/body/body.ts';
 import { visibleText } from '../document/visible-text.ts';
 import { actionOf, needsAccount } from '../scope/actions.ts';
-import { type Snapshot, standingOutcomes } from './snapshot.ts';
-import { readPages } from './stored.ts';
+import { type RunReader, currentPages } from '../reader/run-reader.ts';
+import { readPages } from '../reader/stored.ts';
 
 type Answered = Outcome & { answer: Answer };
 
@@ -25,11 +25,11 @@ const mayBeHtml = ({ answer: { type, bytes } }: Answered): boolean =>
 const entryPoint = ({ answer: { body, title } }: Answered): EntryPoint => ({ url: body.url, ts: body.at, title });
 
 /** Every HTML page with its text, and any other file that was a seed, unless it is a sitemap or a feed. */
-export async function* listedPages(snapshot: Snapshot): AsyncGenerator<EntryPoint> {
-  for await (const outcomes of standingOutcomes(snapshot)) {
+export async function* listedPages(reader: RunReader): AsyncGenerator<EntryPoint> {
+  for await (const outcomes of currentPages(reader)) {
     const shown = outcomes.filter(isShown).map((outcome) => ({ ...outcome, answer: outcome.answer! }));
     const otherSeeds = new Set(shown.filter((outcome) => isSeed(outcome) && !/[/+]xml$/.test(outcome.answer.type)));
-    for await (const [outcome, page] of readPages(snapshot, shown.filter(mayBeHtml))) {
+    for await (const [outcome, page] of readPages(reader, shown.filter(mayBeHtml))) {
       if (!page.isHtml) continue;
       otherSeeds.delete(outcome);
       yield { ...entryPoint(outcome), text: visibleText(page).text };

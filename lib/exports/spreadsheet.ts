@@ -1,6 +1,6 @@
 import { csvLine } from '../csv.ts';
 import { pageRow, recordRows } from '../archive/rows.ts';
-import { rowsOf, type Snapshot } from './snapshot.ts';
+import { rowsOf, type RunReader } from '../reader/run-reader.ts';
 
 const PAGE_COLUMNS = [
   ...['url', 'status', 'type', 'bytes', 'digest', 'fetchedAt', 'via', 'hops'],
@@ -16,12 +16,12 @@ async function* csvOf(columns: string[], rows: AsyncIterable<object>): AsyncGene
   }
 }
 
-export const pagesCsv = (snapshot: Snapshot): AsyncIterable<string> => csvOf(PAGE_COLUMNS, rowsOf(snapshot, pageRow));
+export const pagesCsv = (reader: RunReader): AsyncIterable<string> => csvOf(PAGE_COLUMNS, rowsOf(reader, pageRow));
 
 /** Any record may bring a new field, so the run is read once for the columns and once for the rows. */
-export async function* recordsCsv(snapshot: Snapshot): AsyncGenerator<string> {
+export async function* recordsCsv(reader: RunReader): AsyncGenerator<string> {
   const columns = new Set(['url', 'type']);
-  for await (const row of rowsOf(snapshot, recordRows)) for (const column of Object.keys(row)) columns.add(column);
+  for await (const row of rowsOf(reader, recordRows)) for (const column of Object.keys(row)) columns.add(column);
   const last = LAST_RECORD_COLUMNS.filter((column) => columns.delete(column));
-  yield* csvOf([...columns, ...last], rowsOf(snapshot, recordRows));
+  yield* csvOf([...columns, ...last], rowsOf(reader, recordRows));
 }

@@ -1,14 +1,14 @@
 /** A run as one WARC file, its index, and both in a WACZ. Each is whole without the runs before it. */
 import { cdxjLines, type IndexEntry } from '../archive/cdxj.ts';
-import { type Commit, readOutcomes } from '../archive/commits.ts';
+import type { Commit } from '../archive/commits.ts';
 import type { Outcome, Place } from '../archive/outcome.ts';
 import { sortLines } from '../archive/sort-lines.ts';
 import { writeWacz } from '../archive/wacz.ts';
-import { RESOURCES, warcinfo } from '../archive/warc.ts';
-import { listedPages } from './page-list.ts';
-import type { Snapshot } from './snapshot.ts';
-import { byPlace, readIntact } from './stored.ts';
 import type { Member } from '../archive/warc-reader.ts';
+import { RESOURCES, warcinfo } from '../archive/warc.ts';
+import type { RunReader } from '../reader/run-reader.ts';
+import { byPlace, readIntact } from '../reader/stored.ts';
+import { listedPages } from './page-list.ts';
 
 export interface About {
   job: string;
@@ -60,14 +60,14 @@ const earlierParts = ({ answer }: Outcome): ArchivedRecord[] =>
     return { place: { ...place, length: withRequest }, entry: { url, date, mime, status, digest, post, length } };
   });
 
-export async function piecesOf({ storage, job, stands }: Snapshot, commit: Commit): Promise<ArchivedRecord[]> {
-  const outcomes = await readOutcomes(storage, job, commit);
+export async function piecesOf(reader: RunReader, commit: Commit): Promise<ArchivedRecord[]> {
+  const outcomes = await reader.outcomesOf(commit);
   const places = outcomes.flatMap(({ record, answer }) => [record, answer?.rendered, answer?.screenshot]);
   const starts = places
     .flatMap((place) => (place?.segment === commit.segment ? place.offset : []))
     .sort((a, b) => a - b);
   const ends = new Map(starts.map((start, index) => [start, starts[index + 1] ?? commit.warcBytes]));
-  const wanted = outcomes.filter((outcome) => outcome.kind ?? stands(outcome));
+  const wanted = outcomes.filter((outcome) => outcome.kind ?? reader.isCurrent(outcome));
   const own = wanted.flatMap((outcome) => fetched(outcome, ends.get(outcome.record?.offset ?? 0) ?? 0));
   const parts = new Map(
     wanted.flatMap(earlierParts).map((piece) => [`${piece.place.segment} ${piece.place.offset}`, piece]),
@@ -85,23 +85,23 @@ const nameOf = ({ place }: ArchivedRecord): string => `${place.segment} ${place.
 
 /** Gives the records that are intact, and adds the names of the others to `lost`. */
 async function* intactPieces(
-  snapshot: Snapshot,
+  reader: RunReader,
   commit: Commit,
   lost: Set<string>,
 ): AsyncGenerator<[ArchivedRecord, Member]> {
-  const pieces = await piecesOf(snapshot, commit);
+  const pieces = await piecesOf(reader, commit);
   const left = new Set(pieces);
-  for await (const read of readIntact(snapshot, pieces)) {
+  for await (const read of readIntact(reader, pieces)) {
     left.delete(read[0]);
     yield read;
   }
   for (const piece of left) lost.add(nameOf(piece));
 }
 
-export async function* warcOf(snapshot: Snapshot, about: About, lost = new Set<string>()): AsyncGenerator<Buffer> {
+export async function* warcOf(reader: RunReader, about: About, lost = new Set<string>()): AsyncGenerator<Buffer> {
   yield opening(about);
-  for (const commit of snapshot.commits) {
-    for await (const [, bytes] of intactPieces(snapshot, commit, lost)) {
+  for (const commit of reader.commits) {
+    for await (const [, bytes] of intactPieces(reader, commit, lost)) {
       if (Buffer.isBuffer(bytes)) yield bytes;
       else yield* bytes;
     }
@@ -110,15 +110,15 @@ export async function* warcOf(snapshot: Snapshot, about: About, lost = new Set<s
 
 /** The offsets are worked out from the segments' indexes. `lost` is what the WARC file leaves out, if that is known. */
 async function* indexLines(
-  snapshot: Snapshot,
+  reader: RunReader,
   about: About,
   with304: boolean,
   lost?: Set<string>,
 ): AsyncGenerator<string> {
   let offset = opening(about).length;
-  for (const commit of snapshot.commits) {
-    const pieces = lost ? (await piecesOf(snapshot, commit)).filter((piece) => !lost.has(nameOf(piece))) : [];
-    if (!lost) for await (const [piece] of intactPieces(snapshot, commit, new Set())) pieces.push(piece);
+  for (const commit of reader.commits) {
+    const pieces = lost ? (await piecesOf(reader, commit)).filter((piece) => !lost.has(nameOf(piece))) : [];
+    if (!lost) for await (const [piece] of intactPieces(reader, commit, new Set())) pieces.push(piece);
     for (const { place, entry } of pieces) {
       if (with304 || entry.status !== 304) yield* cdxjLines({ ...entry, filename: about.filename, offset });
       offset += place.length;
@@ -126,10 +126,10 @@ async function* indexLines(
   }
 }
 
-export const cdxjOf = (snapshot: Snapshot, about: About): AsyncIterable<string> =>
-  sortLines(indexLines(snapshot, about, true));
+export const cdxjOf = (reader: RunReader, about: About): AsyncIterable<string> =>
+  sortLines(indexLines(reader, about, true));
 
-export function waczOf(snapshot: Snapshot, about: About): AsyncIterable<Buffer> {
+export function waczOf(reader: RunReader, about: About): AsyncIterable<Buffer> {
   const filename = 'data.warc.gz';
   // The WARC file is written first.
   const lost = new Set<string>();
@@ -137,9 +137,9 @@ export function waczOf(snapshot: Snapshot, about: About): AsyncIterable<Buffer> 
     title: about.title ?? `${about.job}, run ${about.run}`,
     description: about.description,
     created: about.date,
-    warcs: [{ name: filename, content: warcOf(snapshot, about, lost) }],
+    warcs: [{ name: filename, content: warcOf(reader, about, lost) }],
     // ReplayWeb.page would show a 304 as an empty page. Without it, it finds the earlier response.
-    cdxj: sortLines(indexLines(snapshot, { ...about, filename }, false, lost)),
-    pages: listedPages(snapshot),
+    cdxj: sortLines(indexLines(reader, { ...about, filename }, false, lost)),
+    pages: listedPages(reader),
   });
 }

@@ -4,7 +4,7 @@ import type { Chunk } from '../exports/corpus/chunks.ts';
 import { type CorpusEntry, corpusEntries } from '../exports/corpus/pages.ts';
 import { chunkRows, markdownRows, type RemovedPage, SMALLEST_CHUNK_SIZE } from '../exports/corpus/rows.ts';
 import type { MarkdownPage } from '../exports/markdown.ts';
-import { snapshotOf } from '../exports/snapshot.ts';
+import { openReader } from '../reader/run-reader.ts';
 import type { Backend } from '../backends/ports.ts';
 import { runOf } from '../controller/jobs/jobs.ts';
 import type { Run } from '../run/run.ts';
@@ -34,8 +34,8 @@ export function corpusOf(shared: SharedBackend, run: Run, done?: Promise<unknown
   async function* entriesOf(backend: Backend, options: MarkdownExportOptions): AsyncGenerator<CorpusEntry> {
     await done;
     if (options.since !== undefined) await runOf(backend, run.name, options.since);
-    const [{ job }, snapshot] = await Promise.all([readSettings(backend, run.job), snapshotOf(backend, run)]);
-    for await (const entry of corpusEntries(snapshot, job, options)) {
+    const [{ job }, reader] = await Promise.all([readSettings(backend, run.job), openReader(backend, run)]);
+    for await (const entry of corpusEntries(reader, job, options)) {
       if (entry.is === 'textless') options.onTextless?.({ url: entry.url, problem: entry.problem });
       yield entry;
     }

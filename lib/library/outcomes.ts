@@ -1,11 +1,10 @@
-import { type Commit, readOutcomes, standingTest } from '../archive/commits.ts';
-import { liveCopyRemover } from '../exports/copies.ts';
-import { distinctOutcomes, snapshotOf } from '../exports/snapshot.ts';
+import type { Commit } from '../archive/commits.ts';
 import type { Outcome } from '../archive/outcome.ts';
 import type { Backend, RunRef } from '../backends/ports.ts';
+import { undecidedOf } from '../reader/copies.ts';
+import { openReader, readerOf, rowsOf } from '../reader/run-reader.ts';
 import { recoverIfUnlocked } from '../run/job-lock.ts';
 import { readRun } from '../run/run.ts';
-import { commitCursor } from '../report/status/tail.ts';
 
 /** Goes on until `over` aborts, and then once more, for what was committed last. */
 export async function* polls(backend: Backend, over: AbortSignal): AsyncGenerator<void> {
@@ -27,21 +26,20 @@ export async function* liveRowsOf<Row>(
 ): AsyncGenerator<Row> {
   if (over.aborted) {
     await recoverIfUnlocked(backend, await readRun(backend, ref));
-    for await (const outcomes of distinctOutcomes(await snapshotOf(backend, ref))) yield* outcomes.flatMap(rows);
+    yield* rowsOf(await openReader(backend, ref), rows);
     return;
   }
-  const stands = await standingTest(backend, ref);
-  const fresh = commitCursor(backend);
+  const reader = readerOf(backend, ref);
   // An operator may have a URL fetched again after its rows have been given.
   const given = new Set<string>();
-  const withoutCopies = liveCopyRemover(backend, ref);
   const unfinished: Commit[] = [];
 
   async function* rowsIn(commit: Commit, mayWait: boolean): AsyncGenerator<Row> {
-    const pages = (await readOutcomes(backend, ref.job, commit)).filter((page) => stands(page) && !given.has(page.id));
-    const { distinct, undecided } = await withoutCopies(isOfRecords ? pages : []);
+    const pages = (await reader.pagesOf(commit)).filter((page) => !given.has(page.id));
+    const distinct = isOfRecords ? await reader.withoutCopies(pages) : pages;
+    const undecided = undecidedOf(isOfRecords ? pages : [], distinct);
     if (mayWait && undecided.size > 0) unfinished.push(commit);
-    for (const page of isOfRecords ? distinct : pages) {
+    for (const page of distinct) {
       const made = (mayWait && undecided.has(page)) || given.has(page.id) ? [] : rows(page);
       if (made.length > 0) given.add(page.id);
       yield* made;
@@ -49,6 +47,6 @@ export async function* liveRowsOf<Row>(
   }
 
   for await (const _ of polls(backend, over))
-    for await (const commit of fresh(await readRun(backend, ref))) yield* rowsIn(commit, true);
+    for (const commit of await reader.catchUp(await readRun(backend, ref))) yield* rowsIn(commit, true);
   for (const commit of unfinished) yield* rowsIn(commit, false);
 }

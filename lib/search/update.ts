@@ -1,17 +1,17 @@
 /** Brings the index up to a run. It reads only the commits that are new to it, and converts only the pages that changed. */
 import { hash } from 'node:crypto';
-import { readOutcomes, type Storage } from '../archive/commits.ts';
+import type { Storage } from '../archive/commits.ts';
+import { watchDamage } from '../archive/damage.ts';
 import type { Outcome } from '../archive/outcome.ts';
 import { createRecall } from '../archive/recall.ts';
 import type { RunRef } from '../backends/ports.ts';
 import { corpusEntries, isSetAside } from '../exports/corpus/pages.ts';
 import { versionOf } from '../exports/corpus/versions.ts';
-import { type Snapshot, snapshotOf } from '../exports/snapshot.ts';
 import type { Job } from '../job/schema.ts';
 import { VERSIONS } from '../pipeline/versions.ts';
+import { openReader, type RunReader } from '../reader/run-reader.ts';
 import { plainTextOf, recordText } from './content.ts';
 import type { IndexDatabase, IndexedPage } from './database.ts';
-import { watchDamage } from '../archive/damage.ts';
 
 /** A run, and if it has finished, something that changes should it be continued. */
 export interface RunToIndex extends RunRef {
@@ -43,10 +43,10 @@ export const isUpToDate = (state: IndexState | undefined, job: Job, { run, endin
 
 async function changedPages(
   index: IndexDatabase,
-  snapshot: Snapshot,
+  reader: RunReader,
   reading: string,
 ): Promise<Map<string, ChangedPage>> {
-  const recall = createRecall(snapshot.storage, snapshot.job);
+  const recall = createRecall(reader.storage, reader.job);
   async function pageOf(outcome: Outcome): Promise<ChangedPage> {
     const stored = isSetAside(outcome) ? undefined : await versionOf(recall, outcome);
     const answer = typeof stored === 'object' ? stored.answer : undefined;
@@ -56,33 +56,32 @@ async function changedPages(
   }
 
   const changed = new Map<string, ChangedPage>();
-  for (const commit of snapshot.commits) {
+  for (const commit of reader.commits) {
     const pages: ChangedPage[] = [];
-    for (const outcome of (await readOutcomes(snapshot.storage, snapshot.job, commit)).filter(snapshot.stands))
-      pages.push(await pageOf(outcome));
-    for (const page of index.keep(pages, snapshot.run)) changed.set(page.url, page);
+    for (const outcome of await reader.pagesOf(commit)) pages.push(await pageOf(outcome));
+    for (const page of index.keep(pages, reader.run)) changed.set(page.url, page);
   }
   return changed;
 }
 
 async function indexPages(
   index: IndexDatabase,
-  snapshot: Snapshot,
+  reader: RunReader,
   job: Job,
   changed: Map<string, ChangedPage>,
   onProgress?: IndexProgress,
 ): Promise<void> {
   const total = changed.size;
-  const stands = (outcome: Outcome): boolean => changed.has(outcome.url) && snapshot.stands(outcome);
+  const only = ({ url }: Outcome): boolean => changed.has(url);
   const ready: IndexedPage[] = [];
-  const { storage, found } = watchDamage(snapshot.storage);
-  for await (const entry of corpusEntries({ ...snapshot, storage, stands }, job, { links: false })) {
+  const { storage, found } = watchDamage(reader.storage);
+  for await (const entry of corpusEntries({ ...reader, storage }, job, { links: false, only })) {
     const page = changed.get(entry.url);
     if (entry.is !== 'page' || !page) continue;
     changed.delete(entry.url);
     const text = entry.isPlainText ? { headings: '', text: entry.page.markdown } : plainTextOf(entry.page.markdown);
     ready.push({ ...page, content: { title: entry.page.title || page.title, records: page.records, ...text } });
-    if (ready.length >= PAGES_A_TRANSACTION) index.put(ready.splice(0), snapshot.run);
+    if (ready.length >= PAGES_A_TRANSACTION) index.put(ready.splice(0), reader.run);
     onProgress?.(total - changed.size, total);
   }
   for (const { title, records, ...page } of changed.values()) {
@@ -94,7 +93,7 @@ async function indexPages(
       content: title || records ? { title, records, headings: '', text: '' } : undefined,
     });
   }
-  index.put(ready, snapshot.run);
+  index.put(ready, reader.run);
 }
 
 /** While a run goes on, the pages that it has not reached stay as the index has them. */
@@ -107,13 +106,13 @@ export async function updateIndex(
 ): Promise<void> {
   const [state, reading] = [index.state<IndexState>(), readingOf(job)];
   if (isUpToDate(state, job, target)) return;
-  const whole = await snapshotOf(storage, target);
+  const whole = await openReader(storage, target);
   const done = new Set(state?.run === target.run && state.reading === reading ? state.segments : []);
-  const snapshot = { ...whole, commits: whole.commits.filter(({ segment }) => !done.has(segment)) };
+  const reader = { ...whole, commits: whole.commits.filter(({ segment }) => !done.has(segment)) };
   // An update that is cut short must not pass for the state before it.
   if (done.size === 0) index.setState({ run: target.run, reading, segments: [] } satisfies IndexState);
-  const changed = await changedPages(index, snapshot, reading);
-  if (changed.size > 0) await indexPages(index, snapshot, job, changed, onProgress);
+  const changed = await changedPages(index, reader, reading);
+  if (changed.size > 0) await indexPages(index, reader, job, changed, onProgress);
   if (target.ending) index.sweep(target.run);
   const segments = whole.commits.map(({ segment }) => segment);
   index.setState({ run: target.run, reading, segments, ending: target.ending } satisfies IndexState);

@@ -7,7 +7,7 @@ import { openCatalog } from '../../lib/console/catalog/catalog.ts';
 import { codesIn, countPages, recordsIn } from '../../lib/console/catalog/queries.ts';
 import { jobSchema } from '../../lib/job/schema.ts';
 import { urlLines } from '../../lib/report/files/logs.ts';
-import { commitCursor } from '../../lib/report/status/tail.ts';
+import { readerOf } from '../../lib/reader/run-reader.ts';
 import { openLocalBackend } from '../support/backends.ts';
 
 const run = { job: 'job', run: 1, state: 'RUNNING', sessions: [] };
@@ -38,9 +38,8 @@ async function openRun() {
 
 it('gives a commit that is listed long after later ones, and none twice', async () => {
   const { backend, list } = await openRun();
-  const cursor = commitCursor(backend);
-  const fresh = async (...open) =>
-    (await collect(cursor({ ...run, sessions: open.map((id) => ({ id })) }))).map(({ at }) => at);
+  const reader = readerOf(backend, run);
+  const fresh = async (...open) => (await reader.catchUp({ sessions: open.map((id) => ({ id })) })).map(({ at }) => at);
   await list('slow', 100_000);
   await list('quick', 900_000);
   expect(await fresh('slow', 'quick')).toEqual([100_000, 900_000]);
@@ -101,7 +100,7 @@ it('keeps twelve columns and one line whatever a server or a valve says', () => 
     notes: [forged],
     answer: { type: forged, bytes: 1, digest: 'sha1:A' },
   });
-  const textIn = (log) => urlLines(log, [hostile], 'w', new Set())[0].text;
+  const textIn = (log) => urlLines(log, [hostile], 'w', () => true)[0].text;
   expect(textIn('crawl').split(/\s+/)).toHaveLength(12);
   expect(textIn('uri-errors')).toMatch(/^\S+ - "[ !#-~]+" http:\/\/a\/x$/);
 });

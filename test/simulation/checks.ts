@@ -1,5 +1,5 @@
 /** The guarantees, judged from the table and the archive and not from the engine's own figures. */
-import { pageOutcomes } from '../../lib/archive/commits.ts';
+import { openReader, rowsOf } from '../../lib/reader/run-reader.ts';
 import { partitions } from '../../lib/backends/layout.ts';
 import { itemNames } from '../../lib/backends/stored-names.ts';
 
@@ -31,7 +31,7 @@ export async function exportFaults(storage, run, expected, limit) {
   const faults = [];
   const seen = new Set();
   let answered = 0;
-  for await (const { url, disposition, answer } of pageOutcomes(storage, run, { kept: true })) {
+  for await (const { url, disposition, answer } of rowsOf(await openReader(storage, run), (page) => page)) {
     if (seen.has(url)) faults.push(`${url} is exported twice`);
     seen.add(url);
     if (answer) answered++;

@@ -1,6 +1,5 @@
-import { runOf } from '../../controller/jobs/jobs.ts';
+import { openRun } from '../../controller/jobs/jobs.ts';
 import { type ComparedProduct, compareJobs } from '../../report/products/compare.ts';
-import { recoverIfUnlocked } from '../../run/job-lock.ts';
 import { minuteOf } from '../../wording.ts';
 import { type Flags, withBackend } from '../command.ts';
 import { counted, print, say, table } from '../output.ts';
@@ -20,7 +19,7 @@ function textOf({ gtin, name, brand, mpn, offers }: ComparedProduct): string {
 
 export const run = (flags: Flags, names: string[]): Promise<void> =>
   withBackend(flags, async (backend) => {
-    const runs = await Promise.all(names.map(async (name) => recoverIfUnlocked(backend, await runOf(backend, name))));
+    const runs = await Promise.all(names.map(async (name) => openRun(backend, name)));
     for (const { name, run } of runs.filter(({ state }) => state !== 'FINISHED'))
       say(`Run ${run} of ${name} has not finished. This is ${run > 1 ? 'the run before' : 'what it has so far'}.`);
     const { products, unidentified } = await compareJobs(backend, runs);

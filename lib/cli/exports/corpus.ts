@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { type CorpusEntry, corpusEntries, versionFinder } from '../../exports/corpus/pages.ts';
 import { chunkRows, markdownRows, type RemovedPage } from '../../exports/corpus/rows.ts';
 import { markdownDocument, type MarkdownPage } from '../../exports/markdown.ts';
-import type { Snapshot } from '../../exports/snapshot.ts';
+import type { RunReader } from '../../reader/run-reader.ts';
 import type { Job } from '../../job/schema.ts';
 import { createIdentity } from '../../scope/url.ts';
 import { figure } from '../../wording.ts';
@@ -25,7 +25,7 @@ const isFolder = (path: string): boolean =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? !/\.(md|markdown|txt|jsonl?)$/i.test(path);
 
 /** A live line is left out where the pages themselves go to the terminal. */
-function progressOf({ commits }: Snapshot, out: string | undefined): (done: number) => void {
+function progressOf({ commits }: RunReader, out: string | undefined): (done: number) => void {
   const total = commits.reduce((sum, { counts }) => sum + counts.succeeded + counts.failed + counts.disregarded, 0);
   let shownAt = performance.now();
   return (done) => {
@@ -62,17 +62,17 @@ const documentOf = (row: MarkdownPage | RemovedPage): string => markdownDocument
 
 export async function exportCorpus(
   format: 'markdown' | 'chunks',
-  snapshot: Snapshot,
+  reader: RunReader,
   job: Job,
   out: string | undefined,
   { json, since, links, chunkSize }: CorpusFlags,
 ): Promise<void> {
-  const entries = withWarnings(corpusEntries(snapshot, job, { since, links, onProgress: progressOf(snapshot, out) }));
+  const entries = withWarnings(corpusEntries(reader, job, { since, links, onProgress: progressOf(reader, out) }));
   if (format === 'markdown' && out && !json && isFolder(out)) {
-    const [identify, find] = [createIdentity(job), versionFinder(snapshot)];
+    const [identify, find] = [createIdentity(job), versionFinder(reader)];
     const isRemoved = async (url: string): Promise<boolean> => {
       const target = identify(url);
-      return target !== undefined && (await find(target.id, snapshot.run)) === 'removed';
+      return target !== undefined && (await find(target.id, reader.run)) === 'removed';
     };
     return updateFolder(out, entries, since === undefined ? isRemoved : undefined);
   }

@@ -1,18 +1,18 @@
 import { runsInProcess } from '../../backends/ports.ts';
+import { jobNamed, openRun, saveJob } from '../../controller/jobs/jobs.ts';
 import { deliverRound } from '../../delivery/delivery.ts';
-import { jobNamed, runOf, saveJob } from '../../controller/jobs/jobs.ts';
+import { discardQueues } from '../../delivery/outbox.ts';
 import { sendTestMessages } from '../../delivery/test-message.ts';
 import { GossamerError } from '../../errors.ts';
-import { modulesIn } from '../../pipeline/plugins/modules.ts';
-import { lockJob, recoverIfUnlocked } from '../../run/job-lock.ts';
 import { type JobDefinition, loadJobFile } from '../../job/file.ts';
 import { isFile } from '../../job/seed.ts';
+import { modulesIn } from '../../pipeline/plugins/modules.ts';
+import { lockJob } from '../../run/job-lock.ts';
+import { sinkId } from '../../seeds/former-sinks.ts';
 import { modulesOf } from '../../seeds/modules.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { type Flags, withBackend } from '../command.ts';
 import { counted, printTable, say } from '../output.ts';
-import { discardQueues } from '../../delivery/outbox.ts';
-import { sinkId } from '../../seeds/former-sinks.ts';
 
 type DeliverFlags = Flags & { test?: boolean; discard?: boolean };
 
@@ -43,7 +43,7 @@ const deliver = (flags: DeliverFlags, jobOrFile: string): Promise<void> =>
   withBackend(flags, async (backend) => {
     const definition = definitionIn(jobOrFile);
     const name = definition?.job.name ?? jobOrFile;
-    const run = await recoverIfUnlocked(backend, await runOf(backend, name));
+    const run = await openRun(backend, name);
     if (definition) await saveJob(backend, definition);
     const settings = await readSettings(backend, run.job);
     if (flags.discard) {

@@ -5,7 +5,7 @@ import { contentOf, hasRecords, jsonLines } from '../../exports/content.ts';
 import { SMALLEST_CHUNK_SIZE } from '../../exports/corpus/rows.ts';
 import { type Format, formatOf, FORMATS } from '../../exports/formats.ts';
 import type { Output } from '../../exports/output.ts';
-import { snapshotOf } from '../../exports/snapshot.ts';
+import { openReader } from '../../reader/run-reader.ts';
 import { GossamerError } from '../../errors.ts';
 import { changeHistory, changeHistoryCsv } from '../../report/products/history.ts';
 import type { Run } from '../../run/run.ts';
@@ -57,16 +57,16 @@ export async function run(flags: ExportFlags, name: string): Promise<void> {
     throw new GossamerError('USAGE', `A ${format} export is binary. Add --out ${file}, or redirect it.`);
   }
   await withWholeRun(flags, name, async (backend, run) => {
-    const [{ job }, snapshot] = await Promise.all([readSettings(backend, run.job), snapshotOf(backend, run)]);
+    const [{ job }, reader] = await Promise.all([readSettings(backend, run.job), openReader(backend, run)]);
     if (run.state !== 'FINISHED') say(`Run ${run.run} of ${name} has not finished. This is what it has so far.`);
-    if (format === 'records' && !hasRecords(snapshot, job)) {
+    if (format === 'records' && !hasRecords(reader, job)) {
       say(`${name} extracts no records. Add "extract: product" to its job file, or try --format pages.`);
     }
     if (flags.since !== undefined && (await runOf(backend, name, flags.since)).run > run.run) {
       throw new GossamerError('USAGE', `--since ${flags.since} is later than the run that is exported, ${run.run}.`);
     }
     if (format === 'markdown' || format === 'chunks') {
-      return (await import('./corpus.ts')).exportCorpus(format, snapshot, job, out, flags);
+      return (await import('./corpus.ts')).exportCorpus(format, reader, job, out, flags);
     }
 
     const stem = out ? basename(out).replace(/(\.warc)?(\.gz)?\.cdxj?$/i, '') : name;
@@ -79,7 +79,7 @@ export async function run(flags: ExportFlags, name: string): Promise<void> {
       title: flags.title,
       description: flags.description,
     };
-    const content = format === 'history' ? historyOf(backend, run, out) : contentOf(format, snapshot, about, job);
+    const content = format === 'history' ? historyOf(backend, run, out) : contentOf(format, reader, about, job);
     if (!out) return toStdout(content);
     await toFile(out, content);
     say(`Wrote ${out}.`);

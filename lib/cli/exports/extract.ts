@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
-import { snapshotOf } from '../../exports/snapshot.ts';
-import { storedPages } from '../../exports/stored.ts';
+import { openReader } from '../../reader/run-reader.ts';
+import { storedPages } from '../../reader/stored.ts';
 import { type Answer, type Outcome, pageOf } from '../../archive/outcome.ts';
 import { GossamerError } from '../../errors.ts';
 import { loadJobFile } from '../../job/file.ts';
@@ -79,8 +79,8 @@ function goodPage(outcome: Outcome): Answer | undefined {
 async function fromRun(pipeline: Pipeline, flags: ExtractFlags, name: string): Promise<void> {
   const { withWholeRun } = await import('../job-run.ts');
   await withWholeRun(flags, name, async (backend, run) => {
-    const snapshot = await snapshotOf(backend, run);
-    for await (const page of storedPages(snapshot, goodPage)) await printRecords(pipeline, page, { url: page.url });
+    const reader = await openReader(backend, run);
+    for await (const page of storedPages(reader, goodPage)) await printRecords(pipeline, page, { url: page.url });
   });
 }
 

@@ -1,5 +1,5 @@
 import { readDocument } from '../../archive/bodies.ts';
-import type { Sighting } from '../../archive/history.ts';
+import type { RunOutcome } from '../../reader/url-history.ts';
 import { type Answer, type Capture, pageOf, readableOf } from '../../archive/outcome.ts';
 import { runOf } from '../../controller/jobs/jobs.ts';
 import { GossamerError } from '../../errors.ts';
@@ -19,13 +19,13 @@ interface GetFlags extends Flags {
   screenshot?: boolean;
 }
 
-async function latestUpTo(sightings: AsyncIterable<Sighting>, run: number): Promise<Sighting | undefined> {
-  for await (const sighting of sightings) if (sighting.run <= run) return sighting;
+async function latestUpTo(history: AsyncIterable<RunOutcome>, run: number): Promise<RunOutcome | undefined> {
+  for await (const entry of history) if (entry.run <= run) return entry;
   return undefined;
 }
 
 /** The page to print. Whatever is surprising about it is said on stderr. */
-function pageIn(flags: GetFlags, name: string, wanted: number, { run, outcome }: Sighting): Answer {
+function pageIn(flags: GetFlags, name: string, wanted: number, { run, outcome }: RunOutcome): Answer {
   const { url, disposition, answer, reason = `code ${outcome.code}` } = outcome;
   const page = pageOf(outcome);
   const miss =
@@ -70,15 +70,15 @@ function recordOf({ original, screenshot }: GetFlags, url: string, answer: Answe
 export const run = (flags: GetFlags, name: string, url: string): Promise<void> =>
   withBackend(flags, async (backend) => {
     const { job, run } = await runOf(backend, name, flags.run);
-    const sighting = await latestUpTo(await lookUp(backend, flags, name, url), run);
-    if (!sighting) {
+    const entry = await latestUpTo(await lookUp(backend, flags, name, url), run);
+    if (!entry) {
       const others = suggestion(flags, 'history', name, url);
       throw new GossamerError(
         'NOT_FOUND',
         `Run ${run} of ${name} has not stored ${url}. For the runs that have: ${others}`,
       );
     }
-    const answer = pageIn(flags, name, run, sighting);
+    const answer = pageIn(flags, name, run, entry);
     await withSpool(async (spool) => {
       const page = await readDocument(backend.blobs, job, recordOf(flags, url, answer), { spool });
       if (flags.json) return printLine(JSON.stringify(asJson(page, answer)));

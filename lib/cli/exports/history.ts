@@ -1,10 +1,9 @@
 import type { Backend } from '../../backends/ports.ts';
 import { groupBy } from '../../collections.ts';
-import { runOf } from '../../controller/jobs/jobs.ts';
+import { openRun, runOf } from '../../controller/jobs/jobs.ts';
 import { GossamerError } from '../../errors.ts';
 import { historyOf, type HistoryRow } from '../../report/inspect/history.ts';
 import { productHistory } from '../../report/products/history.ts';
-import { recoverIfUnlocked } from '../../run/job-lock.ts';
 import { type Flags, withBackend } from '../command.ts';
 import { printLine, table } from '../output.ts';
 import { lookUp } from './lookup.ts';
@@ -46,7 +45,7 @@ async function rowsOf(backend: Backend, flags: Flags, name: string, wanted: stri
   const isUrl = /^ *https?:/i.test(wanted);
   const rows = isUrl
     ? await historyOf(backend, (await runOf(backend, name)).job, await lookUp(backend, flags, name, wanted))
-    : await productHistory(backend, await recoverIfUnlocked(backend, await runOf(backend, name)), wanted);
+    : await productHistory(backend, await openRun(backend, name), wanted);
   if (rows.length > 0) return rows;
   throw new GossamerError(
     'NOT_FOUND',

@@ -1,10 +1,9 @@
-import { type Sighting, sightingsOf } from '../../archive/history.ts';
 import type { Backend } from '../../backends/ports.ts';
-import { runOf } from '../../controller/jobs/jobs.ts';
+import { openRun } from '../../controller/jobs/jobs.ts';
 import { GossamerError } from '../../errors.ts';
-import { latestOutcomeOf } from '../../frontier/url-state.ts';
-import { recoverIfUnlocked } from '../../run/job-lock.ts';
 import { stateOfUrl } from '../../frontier/rekey.ts';
+import { latestOutcomeOf } from '../../frontier/url-state.ts';
+import { outcomesOfUrl, type RunOutcome } from '../../reader/url-history.ts';
 import { parseWebUrl } from '../../scope/url.ts';
 import { type Flags, suggestion } from '../command.ts';
 
@@ -14,12 +13,12 @@ export async function lookUp(
   flags: Flags,
   name: string,
   url: string,
-): Promise<AsyncIterable<Sighting>> {
-  const { job } = await recoverIfUnlocked(backend, await runOf(backend, name));
+): Promise<AsyncIterable<RunOutcome>> {
+  const { job } = await openRun(backend, name);
   if (!parseWebUrl(url)) throw new GossamerError('USAGE', `"${url}" is not an http or https URL.`);
   const state = await stateOfUrl(backend.store, job, url);
   const latest = latestOutcomeOf(state);
-  if (latest) return sightingsOf(backend, job, state!.id, latest);
+  if (latest) return outcomesOfUrl(backend, job, state!.id, latest);
   const what = state ? `${url} is waiting to be fetched` : `${name} has not fetched ${url}`;
   throw new GossamerError('NOT_FOUND', `${what}. For more: ${suggestion(flags, 'why', name, url)}`);
 }

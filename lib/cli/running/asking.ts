@@ -1,11 +1,11 @@
 /** What `pause`, `resume` and `stop` share. */
 import type { Backend } from '../../backends/ports.ts';
+import { openRun } from '../../controller/jobs/jobs.ts';
 import { follow } from '../../controller/lifecycle/crawl.ts';
-import { runOf } from '../../controller/jobs/jobs.ts';
 import { ask } from '../../controller/lifecycle/requests.ts';
-import { lockJob, isJobLocked, recoverIfUnlocked } from '../../run/job-lock.ts';
-import { readRun, type Run, type State } from '../../run/run.ts';
 import { summaryOf } from '../../report/status/summary.ts';
+import { isJobLocked, lockJob } from '../../run/job-lock.ts';
+import { readRun, type Run, type State } from '../../run/run.ts';
 import type { Flags } from '../command.ts';
 import { print } from '../output.ts';
 
@@ -14,7 +14,7 @@ export type AskingFlags = Flags & { wait?: boolean };
 /** Where no process is running the job, this one does what is left to reach the state. */
 export async function reach(backend: Backend, flags: AskingFlags, name: string, asked: 'pause' | 'stop'): Promise<Run> {
   const wanted: State = asked === 'pause' ? 'PAUSED' : 'FINISHED';
-  let run = await ask(backend, await recoverIfUnlocked(backend, await runOf(backend, name)), asked);
+  let run = await ask(backend, await openRun(backend, name), asked);
   while (run.state !== wanted && run.state !== 'FINISHED' && (run.asked === asked || run.state === 'STOPPING')) {
     if (!isJobLocked(backend, name)) {
       const release = lockJob(backend, name);

@@ -1,26 +1,17 @@
 /** A run's pages, links, records and changes as tables that can be filtered and paged. It reads each commit once. */
-import { LRUCache } from 'lru-cache';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { type Commit, commitsOf, readOutcomes } from '../../archive/commits.ts';
+import { LRUCache } from 'lru-cache';
+import { type Commit, outcomeName } from '../../archive/commits.ts';
 import { isGuess, type Outcome } from '../../archive/outcome.ts';
 import type { Backend } from '../../backends/ports.ts';
-import { collect, slices } from '../../collections.ts';
-import { copyRemover, liveCopyRemover } from '../../exports/copies.ts';
+import { slices } from '../../collections.ts';
 import type { Job } from '../../job/schema.ts';
-import { isSuperseded, readInOrder, retractionsIn } from '../../report/files/outcomes.ts';
-import { commitCursor } from '../../report/status/tail.ts';
+import { undecidedOf } from '../../reader/copies.ts';
+import { inOrderOfTime, openReader, readerOf, type RunReader } from '../../reader/run-reader.ts';
 import { findRun, isBeingDeleted, type Run } from '../../run/run.ts';
 import { createIdentity } from '../../scope/url.ts';
 import { type CatalogDatabase, openCatalogDatabase, type Row } from './database.ts';
-import {
-  changeEntries,
-  nameOf,
-  pageEntry,
-  partEntries,
-  recordEntries,
-  type Tokenizer,
-  touchesOffer,
-} from './entries.ts';
+import { changeEntries, pageEntry, partEntries, recordEntries, type Tokenizer, touchesOffer } from './entries.ts';
 
 export interface Catalog extends Pick<CatalogDatabase, 'read' | 'close'> {
   tokenOf: Tokenizer;
@@ -66,7 +57,7 @@ function pageStatements(run: number, outcomes: Outcome[], tokenOf: Tokenizer): S
   // Everything in a first run is new, which is no news.
   const changes = run === 1 ? [] : outcomes.flatMap((outcome) => changeEntries(outcome, run));
   return [
-    ...removal(run, outcomes.map(nameOf)),
+    ...removal(run, outcomes.map(outcomeName)),
     insertion('pages', 'name, token, redirect, host, result, code, bytes, isUnchanged, isCheck, words, data', pages),
     [
       'INSERT INTO links (rowid, targets) SELECT number, value ->> 1 FROM json_each(?) CROSS JOIN pages ON name = value ->> 0',
@@ -92,7 +83,8 @@ function createTokenizer(job: Job): Tokenizer {
 
 export function openCatalog(backend: Backend, job: Job, path?: string): Catalog {
   const database = openCatalogDatabase(path);
-  const [cursor, tokenOf] = [commitCursor(backend), createTokenizer(job)];
+  const tokenOf = createTokenizer(job);
+  let reader: RunReader | undefined;
   const done = new Set(database.read<{ name: string }>('SELECT name FROM done').map(({ name }) => name));
   /** Commits with records that may prove to be copies. They are left out until the run stands still. */
   const undecided = new Set<string>();
@@ -102,10 +94,11 @@ export function openCatalog(backend: Backend, job: Job, path?: string): Catalog 
     done.add(name);
   }
 
-  async function enter(run: Run, commit: Commit, retracted: Set<string>, isStill: boolean): Promise<void> {
-    const outcomes = await readInOrder(backend, run.job, commit);
-    const standing = outcomes.filter((page) => (!page.kind || page.kind === 'link') && !isSuperseded(page, retracted));
-    const { distinct, undecided: doubtful } = await liveCopyRemover(backend, run)(standing);
+  async function enter(run: RunReader, commit: Commit, isStill: boolean): Promise<void> {
+    const outcomes = inOrderOfTime(await run.outcomesOf(commit));
+    const current = outcomes.filter((page) => (!page.kind || page.kind === 'link') && run.isCurrent(page));
+    const distinct = await run.withoutCopies(current);
+    const doubtful = undecidedOf(current, distinct);
     if (isStill) doubtful.clear();
     const shown = distinct.map((page) =>
       doubtful.has(page) ? { ...page, pageState: undefined, changes: undefined } : page,
@@ -132,16 +125,13 @@ export function openCatalog(backend: Backend, job: Job, path?: string): Catalog 
     else finish(commit.segment);
   }
 
-  async function enterPrices(earlier: Run, commits: Commit[]): Promise<void> {
-    const [withoutCopies, retracted] = [copyRemover(backend, earlier), retractionsIn(commits)];
-    for (const commit of commits.filter(({ changes }) => changes > 0)) {
-      const pages = (await readOutcomes(backend, earlier.job, commit)).filter(
-        (page) => page.changes?.some(touchesOffer) && !isSuperseded(page, retracted),
-      );
-      const rows = (await withoutCopies(pages)).flatMap((page) =>
+  async function enterPrices(earlier: RunReader): Promise<void> {
+    for (const commit of earlier.commits.filter(({ changes }) => changes > 0)) {
+      const pages = (await earlier.pagesOf(commit)).filter((page) => page.changes?.some(touchesOffer));
+      const rows = (await earlier.withoutCopies(pages)).flatMap((page) =>
         changeEntries({ ...page, changes: page.changes!.filter(touchesOffer) }, earlier.run),
       );
-      database.write(replacingChanges(earlier.run, pages.map(nameOf), rows));
+      database.write(replacingChanges(earlier.run, pages.map(outcomeName), rows));
       await yieldToEventLoop();
     }
     finish(`run ${earlier.run}`);
@@ -153,10 +143,10 @@ export function openCatalog(backend: Backend, job: Job, path?: string): Catalog 
     for (; since > 2 && run - since < MOST_EARLIER_RUNS; since--) {
       const earlier = await findRun(backend, { job, run: since - 1 });
       if (!earlier || isBeingDeleted(earlier)) break;
-      const commits = await collect(commitsOf(backend, earlier));
-      for (const { changes, trailer } of commits) bytes += changes > 0 ? trailer.offset : 0;
+      const reader = await openReader(backend, earlier);
+      for (const { changes, trailer } of reader.commits) bytes += changes > 0 ? trailer.offset : 0;
       if (bytes > MOST_EARLIER_BYTES) break;
-      if (!done.has(`run ${earlier.run}`)) await enterPrices(earlier, commits);
+      if (!done.has(`run ${earlier.run}`)) await enterPrices(reader);
     }
     return since;
   }
@@ -168,14 +158,14 @@ export function openCatalog(backend: Backend, job: Job, path?: string): Catalog 
     commits: [],
     share: 0,
     async update(run) {
-      const { commits } = catalog;
-      for await (const commit of cursor(run)) commits.push(commit);
+      reader ??= readerOf(backend, run);
+      await reader.catchUp(run);
+      const commits = (catalog.commits = reader.commits);
       const isStill = run.state === 'PAUSED' || run.state === 'FINISHED';
       const pending = commits.filter(({ segment }) => !done.has(segment) && (isStill || !undecided.has(segment)));
-      const retracted = retractionsIn(pending.length > 0 ? commits : []);
       for (const [at, commit] of pending.entries()) {
         catalog.share = 1 - (pending.length - at) / commits.length;
-        await enter(run, commit, retracted, isStill);
+        await enter(reader, commit, isStill);
       }
       catalog.share = 1;
       if (job.extract.length + job.valves.length > 0) catalog.pricesSince ??= await enterEarlierPrices(run);

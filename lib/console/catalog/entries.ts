@@ -1,9 +1,9 @@
 /** What the catalog keeps of an outcome. */
-import { retraction } from '../../archive/commits.ts';
+import { outcomeName } from '../../archive/commits.ts';
 import { countsOf } from '../../archive/counts.ts';
-import { type Outcome } from '../../archive/outcome.ts';
+import type { Outcome } from '../../archive/outcome.ts';
+import { type ChangeRow, changeRows } from '../../archive/rows.ts';
 import { type Result, verdictOf } from '../../archive/verdict.ts';
-import { changeRows, type ChangeRow } from '../../archive/rows.ts';
 import { type Fields, recordRow, rowBefore } from '../../pipeline/records.ts';
 import { meaningOf } from '../../report/files/codes.ts';
 import { gtinOf, partNumberOf } from '../../report/products/identifiers.ts';
@@ -25,10 +25,6 @@ export type Tokenizer = (url: string) => string | undefined;
 
 const LONGEST_SHOWN = 400;
 
-/** The name by which a commit retracts the outcome. */
-export const nameOf = ({ id, disposition, step }: Outcome): string =>
-  retraction(id, disposition === 'kept' ? disposition : step);
-
 export function pageEntry(outcome: Outcome, tokenOf: Tokenizer): Row {
   const { url, host, kind, code, via, answer, links = [], embeds = [], unfollowed = [] } = outcome;
   const { result, lack } = verdictOf(outcome);
@@ -41,7 +37,7 @@ export function pageEntry(outcome: Outcome, tokenOf: Tokenizer): Row {
   // Nobody edits an error page to mend a link. A page that got no answer has the links that it last had.
   const hasLinks = result !== 'redirect' && result !== 'broken';
   return {
-    name: nameOf(outcome),
+    name: outcomeName(outcome),
     token: tokenOf(url),
     redirect: location && tokenOf(location),
     host,
@@ -69,7 +65,7 @@ export const recordEntries = (outcome: Outcome): Row[] =>
   (outcome.pageState?.records ?? []).map((record) => {
     const row = recordRow(record);
     return {
-      page: nameOf(outcome),
+      page: outcomeName(outcome),
       key: record.key,
       gtin: gtinOf(row.gtin),
       part: partNumberOf(row),
@@ -90,7 +86,7 @@ export const changeEntries = (outcome: Outcome, run: number): Row[] =>
     const { url, key, record, fields = {} } = change;
     const values = Object.values(fields).map(({ from, to }) => `${valueText(from)} ${valueText(to)}`);
     return {
-      page: nameOf(outcome),
+      page: outcomeName(outcome),
       run,
       key,
       change: change.change,

@@ -7,7 +7,7 @@ import { corpusEntries } from '../../exports/corpus/pages.ts';
 import { chunkRows, markdownRows } from '../../exports/corpus/rows.ts';
 import { type Format, FORMATS } from '../../exports/formats.ts';
 import type { Output } from '../../exports/output.ts';
-import { snapshotOf } from '../../exports/snapshot.ts';
+import { openReader } from '../../reader/run-reader.ts';
 import { changeHistoryCsv } from '../../report/products/history.ts';
 import type { Run } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
@@ -25,11 +25,11 @@ const ENDINGS: Partial<Record<Format, string>> = {
 
 async function outputOf(backend: Backend, run: Run, format: Format, stem: string): Promise<Output> {
   if (format === 'history') return changeHistoryCsv(backend, run);
-  const [{ job }, snapshot] = await Promise.all([readSettings(backend, run.job), snapshotOf(backend, run)]);
-  if (format === 'markdown') return jsonLines(markdownRows(corpusEntries(snapshot, job)));
-  if (format === 'chunks') return jsonLines(chunkRows(corpusEntries(snapshot, job)));
+  const [{ job }, reader] = await Promise.all([readSettings(backend, run.job), openReader(backend, run)]);
+  if (format === 'markdown') return jsonLines(markdownRows(corpusEntries(reader, job)));
+  if (format === 'chunks') return jsonLines(chunkRows(corpusEntries(reader, job)));
   const about = { job: run.name, run: run.run, contact: job.contact, date: run.startedAt, filename: `${stem}.warc.gz` };
-  return contentOf(format, snapshot, about, job);
+  return contentOf(format, reader, about, job);
 }
 
 export async function download(backend: Backend, form: Form): Promise<Reply> {

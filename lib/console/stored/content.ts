@@ -55,9 +55,9 @@ async function findPart(
   url: string,
   redirects = MOST_REDIRECTS,
 ): Promise<Capture | undefined> {
-  const sighting = await storedAt(source, url);
-  const own = sighting && pageOf(sighting.outcome)!.body;
-  if (sighting?.run === source.run.run) return own;
+  const entry = await storedAt(source, url);
+  const own = entry && pageOf(entry.outcome)!.body;
+  if (entry?.run === source.run.run) return own;
   const part = partAt((await catalogs.of(source.run, source.job, LONGEST_WAIT_FOR_PARTS)).catalog, url);
   if (!part) return own;
   const location = redirectTarget((await readStored(source, part)).page.head, url);
@@ -103,8 +103,8 @@ export async function storedContent(
     frame: (url) => contentPath(grant, source, 'page', url),
     link: (url) => withParameters(`${runPath(source.run.name, source.run.run)}/stored`, { url }),
   };
-  const sighting = role === 'part' ? undefined : await storedAt(source, url);
-  const answer = sighting && pageOf(sighting.outcome);
+  const entry = role === 'part' ? undefined : await storedAt(source, url);
+  const answer = entry && pageOf(entry.outcome);
   const capture =
     role === 'screenshot' ? answer?.screenshot : answer ? readableOf(answer) : await findPart(source, catalogs, url);
   if (!capture) return reply(404, 'text/plain', `Run ${source.run.run} has not stored ${url}`);

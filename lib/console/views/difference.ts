@@ -1,6 +1,6 @@
 /** How the text of a page differs between two runs. */
 import { type ChangeObject, diffLines, diffWordsWithSpace } from 'diff';
-import type { Sighting } from '../../archive/history.ts';
+import type { RunOutcome } from '../../reader/url-history.ts';
 import { readableOf } from '../../archive/outcome.ts';
 import { counted } from '../../wording.ts';
 import { section, soft } from '../html/elements.ts';
@@ -46,7 +46,11 @@ function differenceOf(from: string, to: string): Content {
   });
 }
 
-export async function differenceSection(context: ServedContext, newer: Sighting, older: Sighting): Promise<Content> {
+export async function differenceSection(
+  context: ServedContext,
+  newer: RunOutcome,
+  older: RunOutcome,
+): Promise<Content> {
   const captures = [older, newer].map(({ outcome }) => readableOf(outcome.answer!));
   async function compare(): Promise<Content> {
     const [from, to] = await Promise.all(

@@ -23,21 +23,21 @@ async function markdownBody(context: ServedContext, capture: Capture): Promise<C
 
 export async function storedView(context: ServedContext, asked: string): Promise<Content> {
   const { run, job, served, catalog } = context;
-  const sighting = await storedAt(context, asked);
-  if (!sighting)
+  const entry = await storedAt(context, asked);
+  if (!entry)
     return section(
       'stored',
       shortUrl(asked),
       urlLink(context, asked, 'Why not'),
       markup`<p>Run ${run.run} has not stored this page, and nor has an earlier one.</p>`,
     );
-  const { outcome } = sighting;
+  const { outcome } = entry;
   const [{ url }, page] = [outcome, pageOf(outcome)!];
   const forms = { page: 'Page', markdown: 'Markdown', ...(page.screenshot && { screenshot: 'Screenshot' }) };
   const form = Object.keys(forms).find((name) => name === served.parameters.as) ?? 'page';
   const notes = [
     catalog.tokenOf(url) !== catalog.tokenOf(asked) && note('calm', `${asked} redirects here.`),
-    (sighting.run < run.run || !outcome.answer) &&
+    (entry.run < run.run || !outcome.answer) &&
       note('warn', `Run ${run.run} did not get this page. This is the last one before it.`),
     page.status >= 300 && note('warn', `The server answered ${codeText(page.status)}. This is what came with it.`),
     form === 'page' &&

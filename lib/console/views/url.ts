@@ -1,5 +1,5 @@
 /** One URL: what became of it, the pages that link to it, and its versions with their differences. */
-import type { Sighting } from '../../archive/history.ts';
+import type { RunOutcome } from '../../reader/url-history.ts';
 import { type Outcome, readableOf } from '../../archive/outcome.ts';
 import { collect } from '../../collections.ts';
 import { GossamerError } from '../../errors.ts';
@@ -51,16 +51,16 @@ async function whyOf(context: ServedContext, url: string, own: Outcome | undefin
 function versionsSection(
   context: ServedContext,
   url: string,
-  sightings: Sighting[],
-  earlier: Map<Sighting, Sighting>,
+  history: RunOutcome[],
+  earlier: Map<RunOutcome, RunOutcome>,
 ): Promise<Content> {
   const { run, served } = context;
-  function changeCell(sighting: Sighting): Content {
-    const [{ answer, changes = [] }, before] = [sighting.outcome, earlier.get(sighting)];
+  function changeCell(entry: RunOutcome): Content {
+    const [{ answer, changes = [] }, before] = [entry.outcome, earlier.get(entry)];
     const isSame =
       before &&
       (answer!.rendered ?? answer!).digest === (before.outcome.answer!.rendered ?? before.outcome.answer!).digest;
-    const compare = `${changedPath(served, { compare: sighting.run })}#difference`;
+    const compare = `${changedPath(served, { compare: entry.run })}#difference`;
     return [
       changes
         .slice(0, MOST_LISTED)
@@ -74,26 +74,26 @@ function versionsSection(
           : markup`<a href="${compare}">Compare with run ${before.run}</a>`),
     ];
   }
-  return listSection<Sighting>(context, {
+  return listSection<RunOutcome>(context, {
     id: 'versions',
     title: 'Versions',
     noun: ['run'],
-    read: ({ limit, offset }) => ({ rows: sightings.slice(offset, offset + limit), total: sightings.length }),
+    read: ({ limit, offset }) => ({ rows: history.slice(offset, offset + limit), total: history.length }),
     render: (rows) =>
       table(
         'versions',
         ['Run', 'Answer', '#Size', 'Difference'],
         rows.map((row) => {
-          const sighting = sightings.find(({ run }) => run === row.run)!;
-          const { at, answer } = sighting.outcome;
+          const entry = history.find(({ run }) => run === row.run)!;
+          const { at, answer } = entry.outcome;
           const stored = withParameters(`${runPath(run.name, row.run)}/stored`, { url });
           return {
             key: String(row.run),
             cells: [
               [answer ? markup`<a href="${stored}">Run ${row.run}</a>` : `Run ${row.run}`, subline(minuteOf(at))],
-              answerCell(entryOf(sighting.outcome)),
+              answerCell(entryOf(entry.outcome)),
               answer && formatSize(answer.bytes),
-              changeCell(sighting),
+              changeCell(entry),
             ],
           };
         }),
@@ -104,17 +104,17 @@ function versionsSection(
 export async function urlView(context: ServedContext): Promise<Content> {
   const { run, catalog, served } = context;
   const url = wantedUrl(context);
-  const sightings = await collect(sightingsAt(context, url));
-  const own = sightings.find((sighting) => sighting.run === run.run)?.outcome;
-  const answered = sightings.filter(({ outcome }) => outcome.answer);
-  const earlier = new Map(answered.slice(0, -1).map((sighting, at) => [sighting, answered[at + 1]!]));
-  const bodyOf = ({ outcome }: Sighting): string => JSON.stringify(readableOf(outcome.answer!));
+  const history = await collect(sightingsAt(context, url));
+  const own = history.find((entry) => entry.run === run.run)?.outcome;
+  const answered = history.filter(({ outcome }) => outcome.answer);
+  const earlier = new Map(answered.slice(0, -1).map((entry, at) => [entry, answered[at + 1]!]));
+  const bodyOf = ({ outcome }: RunOutcome): string => JSON.stringify(readableOf(outcome.answer!));
   const compared =
     [...earlier].find(([newer]) => newer.run === Number(served.parameters.compare)) ??
     [...earlier].find(([newer, older]) => newer.run <= run.run && bodyOf(newer) !== bodyOf(older));
   const records = (own?.pageState?.records ?? []).map(recordRow);
   const open = [
-    answered.some((sighting) => sighting.run <= run.run) &&
+    answered.some((entry) => entry.run <= run.run) &&
       markup`<a href="${viewPath(served, 'stored', { url })}">Open the stored page</a> · `,
     externalLink(url, 'Visit the live page'),
   ];
@@ -144,7 +144,7 @@ export async function urlView(context: ServedContext): Promise<Content> {
       read: (window) => referrersOf(catalog, url, window),
       render: (rows) => markup`<ul class="lines hits">${rows.map((referrer) => referrerLine(context, referrer))}</ul>`,
     }),
-    sightings.length > 0 && (await versionsSection(context, url, sightings, earlier)),
+    history.length > 0 && (await versionsSection(context, url, history, earlier)),
     compared && (await differenceSection(context, ...compared)),
   ];
 }

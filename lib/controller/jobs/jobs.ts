@@ -6,14 +6,15 @@ import type { Backend } from '../../backends/ports.ts';
 import { randomId, read, scan, update } from '../../backends/table.ts';
 import { collect } from '../../collections.ts';
 import { GossamerError } from '../../errors.ts';
-import { namesSecret } from '../../job/secrets.ts';
-import { findRun, isBeingDeleted, latestRun, wakeController, type Run } from '../../run/run.ts';
 import type { JobDefinition } from '../../job/file.ts';
+import { namesSecret } from '../../job/secrets.ts';
 import { closest } from '../../job/suggest.ts';
 import { bundleModule, modulePaths } from '../../pipeline/plugins/modules.ts';
+import { recoverIfUnlocked } from '../../run/job-lock.ts';
+import { findRun, isBeingDeleted, latestRun, type Run, wakeController } from '../../run/run.ts';
 import { definedSeeds, type SeedProblem, withDefined } from '../../seeds/defined.ts';
 import { putModules } from '../../seeds/modules.ts';
-import { type Revision, revise } from '../../seeds/revise.ts';
+import { revise, type Revision } from '../../seeds/revise.ts';
 import type { Settings } from '../../seeds/settings.ts';
 
 export interface JobEntry {
@@ -61,6 +62,10 @@ export async function runOf(backend: Backend, name: string, number?: number): Pr
       : `${name} has no run ${number}. "gossamer runs ${name}" lists them.`,
   );
 }
+
+/** The same, with the commits of a crawl that was killed finished first. */
+export const openRun = async (backend: Backend, name: string, number?: number): Promise<Run> =>
+  recoverIfUnlocked(backend, await runOf(backend, name, number));
 
 export const newJobId = (backend: Backend, name: string): string =>
   `${name.slice(0, 24)}-${randomId(backend.clock, 8)}`;

@@ -1,21 +1,20 @@
 /** Queues a run's seeds, and the pages of the run before. It can stop after any commit and go on from there. */
-import { commitsOf, readOutcomes, standingTest } from '../../archive/commits.ts';
+import { damagedFiles } from '../../archive/damage.ts';
 import { type Entry, entryOf, type Outcome, pageOf } from '../../archive/outcome.ts';
-import { padded } from '../../backends/layout.ts';
 import type { Backend, RunRef } from '../../backends/ports.ts';
 import { batches } from '../../collections.ts';
 import { type Admission, createAdmission } from '../../frontier/admission.ts';
-import { usesBrowser } from '../../job/needs.ts';
-import { addCandidate, type Draft } from '../../run/draft.ts';
+import { urlsIn } from '../../frontier/damaged-urls.ts';
 import { reviveHosts } from '../../frontier/hosts.ts';
-import { findRun, readRun, type Run, updateRun } from '../../run/run.ts';
-import type { WorkerSession } from '../../run/session.ts';
 import type { Candidate } from '../../frontier/url-state.ts';
 import { isQueryCheaper, urlStore } from '../../frontier/url-store.ts';
+import { usesBrowser } from '../../job/needs.ts';
+import { openReader } from '../../reader/run-reader.ts';
+import { addCandidate, type Draft } from '../../run/draft.ts';
+import { findRun, readRun, type Run, updateRun } from '../../run/run.ts';
+import type { WorkerSession } from '../../run/session.ts';
 import { loadRoots, seedsOf, type Settings } from '../../seeds/settings.ts';
 import { rekeyUrls } from './rekey.ts';
-import { damagedFiles } from '../../archive/damage.ts';
-import { urlsIn } from '../../frontier/damaged-urls.ts';
 
 const URLS_A_COMMIT = 5000;
 
@@ -114,13 +113,13 @@ async function* pagesOfDamagedIndexes({ backend, admission }: Loading, { job, ru
 async function carryPages(loading: Loading, run: Run): Promise<void> {
   const { backend, admission } = loading;
   const before = { job: run.job, run: run.run - 1 };
-  const stands = await standingTest(backend, before);
+  const reader = await openReader(backend, before);
   const known = await itemsToCarry(backend, before);
   let entries: Entry[] = [];
-  for await (const commit of commitsOf(backend, before, padded(run.carrying!))) {
-    for (const outcome of await readOutcomes(backend, run.job, commit)) {
+  for (const commit of reader.commits.filter(({ at }) => at >= run.carrying!)) {
+    for (const outcome of await reader.pagesOf(commit)) {
       const entry = { ...entryOf(outcome), notBefore: undefined, chain: undefined };
-      if (stands(outcome) && isWorthRevisiting(outcome) && !admission.refusal(entry)) entries.push(entry);
+      if (isWorthRevisiting(outcome) && !admission.refusal(entry)) entries.push(entry);
     }
     if (entries.length < URLS_A_COMMIT) continue;
     await queue(loading, await underPresentIds(loading, entries), known);

@@ -1,6 +1,6 @@
 /** Writes a finished run's pages, records and changes where Athena finds them. */
 import { gzipSync } from 'node:zlib';
-import { distinctOutcomes, snapshotOf } from '../../exports/snapshot.ts';
+import { distinctPages, openReader } from '../../reader/run-reader.ts';
 import { partitionFolder, type Table, tableLines, TABLES } from '../../exports/tables.ts';
 import { jobFolder, padded } from '../../backends/layout.ts';
 import type { Blobs } from '../../backends/ports.ts';
@@ -45,15 +45,15 @@ export const writeTables: FinishTask = async ({ backend, run, mustStop }) => {
   if (!backend.capabilities.hasQueryTables) return true;
   const { blobs } = backend;
   const progress = await begin(blobs, run);
-  const snapshot = await snapshotOf(backend, run);
+  const reader = await openReader(backend, run);
   const held = new Map<Table, Buffer[]>(TABLES.map((table) => [table, []]));
   let bytes = 0;
-  for await (const outcomes of distinctOutcomes({ ...snapshot, commits: snapshot.commits.slice(progress.commits) })) {
+  for await (const outcomes of distinctPages({ ...reader, commits: reader.commits.slice(progress.commits) })) {
     for (const [table, lines] of held) {
       lines.push(Buffer.from(outcomes.flatMap((outcome) => tableLines(table, outcome)).join('')));
       bytes += lines.at(-1)!.length;
     }
-    const isLast = ++progress.commits === snapshot.commits.length;
+    const isLast = ++progress.commits === reader.commits.length;
     if (!isLast && bytes < PART_BYTES && !mustStop()) continue;
     const part = `part-${padded(progress.parts++, 5)}.jsonl.gz`;
     await Promise.all([...held].map(([table, lines]) => putPart(blobs, folderOf(table, run) + part, lines)));

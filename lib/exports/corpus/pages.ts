@@ -12,8 +12,8 @@ import { markdownOptionsOf } from '../../pipeline/extractors/markdown-options.ts
 import { endIdleThreads } from '../../threads/index.ts';
 import { isoTime } from '../../wording.ts';
 import type { MarkdownPage } from '../markdown.ts';
-import { type Snapshot, snapshotOf, standingOutcomes } from '../snapshot.ts';
-import { readPages } from '../stored.ts';
+import { type RunReader, openReader, currentPages } from '../../reader/run-reader.ts';
+import { readPages } from '../../reader/stored.ts';
 import { type StoredVersion, type Version, versionAt, versionIn, versionOf } from './versions.ts';
 import { unlessDamaged } from '../../archive/damage.ts';
 
@@ -22,6 +22,8 @@ export interface CorpusOptions {
   since?: number;
   /** False leaves out the addresses of links and images, whatever the job says. */
   links?: boolean;
+  /** Only these pages. */
+  only?(outcome: Outcome): boolean;
   /** Hears how many URLs have been dealt with. */
   onProgress?(done: number): void;
 }
@@ -53,7 +55,7 @@ export const isSetAside = (outcome: Outcome): boolean =>
     versionIn(outcome) !== 'removed');
 
 /** Returns a function that looks up any URL's version in any run, by the URL's id. */
-export function versionFinder({ storage, job }: Snapshot): (id: string, run: number) => Promise<Version> {
+export function versionFinder({ storage, job }: RunReader): (id: string, run: number) => Promise<Version> {
   const recall = createRecall(storage, job);
   return async (id, run) => {
     const [state] = await urlStore(storage.store, job).read([id]);
@@ -62,10 +64,10 @@ export function versionFinder({ storage, job }: Snapshot): (id: string, run: num
 }
 
 /** The URLs that were removed after one run and before this one. Nothing brings such a URL into later runs. */
-async function removedBetween(snapshot: Snapshot, since: number): Promise<Map<string, string>> {
+async function removedBetween(reader: RunReader, since: number): Promise<Map<string, string>> {
   const urls = new Map<string, string>();
-  for (let run = since + 1; run < snapshot.run; run++) {
-    for await (const outcomes of standingOutcomes(await snapshotOf(snapshot.storage, { job: snapshot.job, run }))) {
+  for (let run = since + 1; run < reader.run; run++) {
+    for await (const outcomes of currentPages(await openReader(reader.storage, { job: reader.job, run }))) {
       for (const outcome of outcomes)
         if (outcome.previous && versionIn(outcome) === 'removed') urls.set(outcome.id, outcome.url);
     }
@@ -74,16 +76,16 @@ async function removedBetween(snapshot: Snapshot, since: number): Promise<Map<st
 }
 
 export async function* corpusEntries(
-  snapshot: Snapshot,
+  reader: RunReader,
   job: Job,
   options: CorpusOptions = {},
 ): AsyncGenerator<CorpusEntry> {
-  const { since, links, onProgress } = options;
-  if (since !== undefined && since >= snapshot.run) return;
-  const { blobs } = snapshot.storage;
-  const recall = createRecall(snapshot.storage, snapshot.job);
+  const { since, links, only, onProgress } = options;
+  if (since !== undefined && since >= reader.run) return;
+  const { blobs } = reader.storage;
+  const recall = createRecall(reader.storage, reader.job);
   const optionsFor = markdownOptionsOf(job.extract);
-  const dropped = since === undefined ? new Map<string, string>() : await removedBetween(snapshot, since);
+  const dropped = since === undefined ? new Map<string, string>() : await removedBetween(reader, since);
   let done = 0;
 
   /** Returns what can be told without the page's body. */
@@ -113,7 +115,7 @@ export async function* corpusEntries(
       toMarkdown(page, { ...optionsFor(url), ...(links === false && { links }) });
     const { title, markdown, problem = stored.problem } = await read(document);
     if (!markdown) return isEmbed ? undefined : { is: 'textless', url, problem: problem! };
-    const formerly = former && (await unlessDamaged(readDocument(blobs, snapshot.job, { ...readableOf(former), url })));
+    const formerly = former && (await unlessDamaged(readDocument(blobs, reader.job, { ...readableOf(former), url })));
     const old = formerly && (await read(formerly));
     if (old?.title === title && old.markdown === markdown) return undefined;
     const page = { url, title, fetchedAt: isoTime(answer.checkedAt), ...(problem && { problem }), markdown };
@@ -122,7 +124,7 @@ export async function* corpusEntries(
 
   async function* converted(wanted: CorpusPage[]): AsyncGenerator<CorpusEntry | undefined> {
     const running: Promise<CorpusEntry | undefined>[] = [];
-    for await (const [item, document] of readPages(snapshot, wanted)) {
+    for await (const [item, document] of readPages(reader, wanted)) {
       const isSmall = document.size <= SMALL_PAGE;
       running.push(convert(item, isSmall ? new Document(document.source) : document));
       // It is awaited in its turn, and must not count as unhandled until then.
@@ -133,9 +135,9 @@ export async function* corpusEntries(
   }
 
   try {
-    for await (const outcomes of standingOutcomes(snapshot)) {
+    for await (const outcomes of currentPages(reader)) {
       const wanted: CorpusPage[] = [];
-      for (const outcome of outcomes) {
+      for (const outcome of only ? outcomes.filter(only) : outcomes) {
         const found = await judge(outcome);
         if (found && 'answer' in found) wanted.push(found);
         else if (found) yield found;
@@ -150,8 +152,8 @@ export async function* corpusEntries(
   } finally {
     endIdleThreads();
   }
-  const find = versionFinder(snapshot);
+  const find = versionFinder(reader);
   for (const [id, url] of dropped) {
-    if ((await find(id, snapshot.run)) === 'removed' && isStored(await find(id, since!))) yield { is: 'removed', url };
+    if ((await find(id, reader.run)) === 'removed' && isStored(await find(id, since!))) yield { is: 'removed', url };
   }
 }

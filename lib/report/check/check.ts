@@ -1,18 +1,19 @@
 /** What a run's archive lacks, in full. */
 import { readDocument } from '../../archive/bodies.ts';
-import { commitsOf, readOutcomes, standingTest, type Storage } from '../../archive/commits.ts';
+import type { Storage } from '../../archive/commits.ts';
+import { unlessDamaged } from '../../archive/damage.ts';
 import { type Outcome, readableOf } from '../../archive/outcome.ts';
 import type { Backend } from '../../backends/ports.ts';
+import { groupBy } from '../../collections.ts';
 import { createAdmission } from '../../frontier/admission.ts';
 import { findLinks } from '../../pipeline/links/index.ts';
+import { openReader } from '../../reader/run-reader.ts';
 import type { Run } from '../../run/run.ts';
-import { groupBy } from '../../collections.ts';
 import { shapeOf } from '../../scope/shapes.ts';
 import { loadRoots, readSettings } from '../../seeds/settings.ts';
 import { CAUSES } from './causes.ts';
-import { createGapFinder, type Gap, isUnlikely } from './gaps.ts';
-import { unlessDamaged } from '../../archive/damage.ts';
 import { damagedUrls } from './damage.ts';
+import { createGapFinder, type Gap, isUnlikely } from './gaps.ts';
 
 export interface GapRow extends Gap {
   /** The setting or command that would get it. */
@@ -36,11 +37,10 @@ export async function checkRun(backend: Backend, run: Run): Promise<GapRow[]> {
   const settings = await readSettings(backend, run.job);
   const roots = await loadRoots(backend.blobs, run.job, settings);
   const finder = createGapFinder(createAdmission(settings.job, roots, run.startedAt));
-  const stands = await standingTest(backend, run);
-  for await (const commit of commitsOf(backend, run)) {
-    const outcomes = (await readOutcomes(backend, run.job, commit)).filter(
-      (outcome) =>
-        outcome.kind === 'part' || (outcome.kind === 'sitemap' && outcome.disposition !== 'retry') || stands(outcome),
+  const reader = await openReader(backend, run);
+  for (const commit of reader.commits) {
+    const outcomes = (await reader.outcomesOf(commit)).filter(
+      (outcome) => outcome.kind !== 'robots' && outcome.kind !== 'link' && reader.isCurrent(outcome),
     );
     for (const outcome of outcomes)
       finder.enter(outcome, settings.job.scope.embeds ? [] : await unaskedParts(backend, run.job, outcome));

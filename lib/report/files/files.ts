@@ -1,28 +1,25 @@
 /** The logs and reports of a run, as files beside its WARC files. */
 import { gzipSync } from 'node:zlib';
-import { type Commit, commitsOf } from '../../archive/commits.ts';
 import { hasWaiting } from '../../archive/outcome.ts';
 import { joinLines } from '../../archive/sort-lines.ts';
 import type { Backend } from '../../backends/ports.ts';
-import { collect } from '../../collections.ts';
-import { copyRemover } from '../../exports/copies.ts';
 import { createAdmission } from '../../frontier/admission.ts';
 import { urlStore } from '../../frontier/url-store.ts';
 import type { Notice } from '../../pipeline/plugins/define.ts';
+import { inOrderOfTime, openReader } from '../../reader/run-reader.ts';
 import type { Run } from '../../run/run.ts';
 import { loadRoots, type Settings } from '../../seeds/settings.ts';
 import type { GapCounts } from '../check/causes.ts';
 import { countGaps, createGapFinder } from '../check/gaps.ts';
-import { configurationOf } from './configuration.ts';
-import { newStatistics } from './run-statistics.ts';
 import { readRunStatus } from '../status/run-status.ts';
+import { emptinessOf, noticesOf, seedWarningsOf, suspicionsOf } from '../status/suspicions.ts';
+import { configurationOf } from './configuration.ts';
 import { journalLines, outcomeLines, waitingLines } from './journal.ts';
 import { type LogLine, logLines, type LogName, URL_LOGS, urlLines } from './logs.ts';
 import { reportFolder } from './manifest.ts';
+import { backlogsOf, type Bounds, enterOutcome, type ReportData, seedRowsOf } from './report-data.ts';
 import { REPORTS } from './reports.ts';
-import { isSuperseded, retractionsIn, readInOrder } from './outcomes.ts';
-import { backlogsOf, type Bounds, enterOutcome, seedRowsOf, type ReportData } from './report-data.ts';
-import { emptinessOf, noticesOf, seedWarningsOf, suspicionsOf } from '../status/suspicions.ts';
+import { newStatistics } from './run-statistics.ts';
 
 /** The error logs and the journal are gathered while the crawl log is written. One that outgrows this gets a pass of its own. */
 const MOST_HELD = 8_000_000;
@@ -47,12 +44,10 @@ async function put({ backend, run, onFile }: Writing, name: string, content: str
   onFile(name);
 }
 
-/** Hands each standing outcome to the report data on the way. */
+/** Hands each current outcome to the report data on the way. */
 async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statistics' | 'seeds'>): Promise<void> {
   const { backend, run, bounds } = writing;
-  const commits: Commit[] = await collect(commitsOf(backend, run));
-  const retracted = retractionsIn(commits);
-  const withoutCopies = copyRemover(backend, run);
+  const reader = await openReader(backend, run);
   const roots = await loadRoots(backend.blobs, run.job, writing.settings);
   const admission = createAdmission(writing.settings.job, roots, run.startedAt);
   const gapFinder = createGapFinder(admission, { mostUrls: bounds.rows, mostPages: 1, withWaiting: false });
@@ -60,26 +55,27 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
   const journal = { members: [] as Buffer[], size: 0 };
 
   async function* crawlLog(): AsyncGenerator<Buffer> {
-    for (const commit of commits) {
+    for (const commit of reader.commits) {
       bounds.check();
-      const outcomes = await readInOrder(backend, run.job, commit);
-      const standing = outcomes.filter((outcome) => !isSuperseded(outcome, retracted));
-      for (const outcome of await withoutCopies(standing)) enterOutcome(reportData, outcome);
-      for (const outcome of standing) gapFinder.enter(outcome);
+      const outcomes = inOrderOfTime(await reader.outcomesOf(commit));
+      const current = outcomes.filter(reader.isCurrent);
+      for (const outcome of await reader.withoutCopies(current)) enterOutcome(reportData, outcome);
+      for (const outcome of current) gapFinder.enter(outcome);
       for (const [log, text] of held) {
-        if (text.length <= MOST_HELD) held.set(log, text + textOf(urlLines(log, outcomes, commit.worker, retracted)));
+        if (text.length <= MOST_HELD)
+          held.set(log, text + textOf(urlLines(log, outcomes, commit.worker, reader.isCurrent)));
       }
       if (journal.size <= MOST_HELD) {
-        const lines = outcomes.flatMap((outcome) => outcomeLines(outcome, !isSuperseded(outcome, retracted)));
+        const lines = outcomes.flatMap((outcome) => outcomeLines(outcome, reader.isCurrent(outcome)));
         journal.members.push(gzipped(lines.map((line) => `${line}\n`).join('')));
         journal.size += journal.members.at(-1)!.length;
       }
-      yield Buffer.from(textOf(urlLines('crawl', outcomes, commit.worker, retracted)));
+      yield Buffer.from(textOf(urlLines('crawl', outcomes, commit.worker, reader.isCurrent)));
     }
   }
 
   async function* byItself(log: LogName): AsyncGenerator<Buffer> {
-    for await (const lines of logLines(backend, log, { ...run, commits, retracted })) {
+    for await (const lines of logLines(reader, log, run.startedAt)) {
       bounds.check();
       yield Buffer.from(textOf(lines));
     }

@@ -1,8 +1,9 @@
 /** A run as a Heritrix recovery journal. Importing it elsewhere leaves the same URLs done and the same ones waiting. */
-import { commitsOf, readOutcomes, standingTest, type Storage } from '../../archive/commits.ts';
-import type { FinalDisposition, Entry, Outcome } from '../../archive/outcome.ts';
+import type { Storage } from '../../archive/commits.ts';
+import type { Entry, FinalDisposition, Outcome } from '../../archive/outcome.ts';
 import type { RunRef } from '../../backends/ports.ts';
 import { allChunks, openChunks } from '../../frontier/queue-chunks.ts';
+import { openReader } from '../../reader/run-reader.ts';
 import type { JournalEvent } from '../../seeds/journal.ts';
 
 /** The note on the outcome of a URL that an imported journal had finished. */
@@ -13,16 +14,16 @@ const ENDINGS: Record<FinalDisposition, JournalEvent> = { succeeded: 'Fs', faile
 const lineOf = (event: JournalEvent, { url, path, via = '' }: Entry): string =>
   `${event} ${url} ${path} ${via}`.trimEnd();
 
-function eventsOf({ kind, disposition, step, ms, notes }: Outcome, stands: boolean): JournalEvent[] {
+function eventsOf({ kind, disposition, step, ms, notes }: Outcome, isCurrent: boolean): JournalEvent[] {
   if (kind || disposition === 'kept') return [];
   if (notes?.includes(IMPORTED)) return ['Fi'];
   const events: JournalEvent[] = step === 0 ? ['F+'] : [];
   if (ms !== undefined) events.push('Fe');
-  return [...events, disposition === 'retry' || !stands ? 'Fr' : ENDINGS[disposition]];
+  return [...events, disposition === 'retry' || !isCurrent ? 'Fr' : ENDINGS[disposition]];
 }
 
-export const outcomeLines = (outcome: Outcome, stands: boolean): string[] =>
-  eventsOf(outcome, stands).map((event) => lineOf(event, outcome));
+export const outcomeLines = (outcome: Outcome, isCurrent: boolean): string[] =>
+  eventsOf(outcome, isCurrent).map((event) => lineOf(event, outcome));
 
 /** What still waits is known only of a job's latest run. */
 export async function* waitingLines(storage: Storage, ref: RunRef): AsyncGenerator<string> {
@@ -35,9 +36,8 @@ export async function* waitingLines(storage: Storage, ref: RunRef): AsyncGenerat
 
 /** Lines without their ends. */
 export async function* journalLines(storage: Storage, ref: RunRef): AsyncGenerator<string> {
-  const stands = await standingTest(storage, ref);
-  for await (const commit of commitsOf(storage, ref)) {
-    for (const outcome of await readOutcomes(storage, ref.job, commit)) yield* outcomeLines(outcome, stands(outcome));
-  }
+  const reader = await openReader(storage, ref);
+  for (const commit of reader.commits)
+    for (const outcome of await reader.outcomesOf(commit)) yield* outcomeLines(outcome, reader.isCurrent(outcome));
   yield* waitingLines(storage, ref);
 }

@@ -1,10 +1,10 @@
 /** Heritrix's five logs. They are not kept while a run goes on, but derived from its commits. */
-import type { Commit, Storage } from '../../archive/commits.ts';
+import type { Commit } from '../../archive/commits.ts';
 import { isGuess, type Outcome } from '../../archive/outcome.ts';
-import { meaningOf } from './codes.ts';
-import { endOf, isSuperseded, readInOrder } from './outcomes.ts';
-import { type ProgressSample, progressHead, progressLine, progressMeter } from './progress.ts';
+import { endOf, inOrderOfTime, type RunReader } from '../../reader/run-reader.ts';
 import { isoTime } from '../../wording.ts';
+import { meaningOf } from './codes.ts';
+import { progressHead, progressLine, progressMeter, type ProgressSample } from './progress.ts';
 
 export const URL_LOGS = ['crawl', 'uri-errors', 'local-errors', 'runtime-errors'] as const;
 export const LOGS = [...URL_LOGS, 'progress-statistics'] as const;
@@ -109,31 +109,31 @@ function entriesOf(log: UrlLog, outcome: Outcome, worker: string, superseded: bo
 }
 
 /** What the outcomes of a commit add to a log. */
-export const urlLines = (log: UrlLog, outcomes: Outcome[], worker: string, retracted: ReadonlySet<string>): LogLine[] =>
+export const urlLines = (
+  log: UrlLog,
+  outcomes: Outcome[],
+  worker: string,
+  isCurrent: RunReader['isCurrent'],
+): LogLine[] =>
   outcomes
-    .flatMap((outcome) => entriesOf(log, outcome, worker, isSuperseded(outcome, retracted)))
+    .flatMap((outcome) => entriesOf(log, outcome, worker, !isCurrent(outcome)))
     .map((value) => ({ value, text: FORMATS[log](value) }));
 
-export interface LogSource {
-  job: string;
-  startedAt: number;
-  commits: AsyncIterable<Commit> | Iterable<Commit>;
-  /** Those known beforehand. Each commit adds its own. */
-  retracted: Set<string>;
-}
-
 /** A log's lines, a commit's at a time. */
-export async function* logLines(storage: Storage, log: LogName, source: LogSource): AsyncGenerator<LogLine[]> {
-  const { job, startedAt, commits, retracted } = source;
+export async function* logLines(
+  reader: RunReader,
+  log: LogName,
+  startedAt: number,
+  commits: AsyncIterable<Commit> | Commit[] = reader.commits,
+): AsyncGenerator<LogLine[]> {
   const progressAfter = progressMeter(startedAt);
   if (log === 'progress-statistics') yield [{ text: progressHead }];
   for await (const commit of commits) {
-    commit.retracts?.forEach((retraction) => retracted.add(retraction));
     if (log === 'progress-statistics') {
       const value = progressAfter(commit);
       yield [{ value, text: progressLine(value) }];
     } else {
-      yield urlLines(log, await readInOrder(storage, job, commit), commit.worker, retracted);
+      yield urlLines(log, inOrderOfTime(await reader.outcomesOf(commit)), commit.worker, reader.isCurrent);
     }
   }
 }

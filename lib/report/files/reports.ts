@@ -1,18 +1,15 @@
 /** Heritrix's reports, each as values and as text. */
-import { commitsOf } from '../../archive/commits.ts';
 import type { Backend } from '../../backends/ports.ts';
-import { collect } from '../../collections.ts';
-import { copyRemover } from '../../exports/copies.ts';
-import type { Run } from '../../run/run.ts';
 import { formatDuration, formatSize } from '../../job/units.ts';
+import { inOrderOfTime, openReader, readerOf } from '../../reader/run-reader.ts';
+import type { Run } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
-import { type HostFigures, newStatistics, noHostFigures } from './run-statistics.ts';
-import { meaningOf } from './codes.ts';
-import { readRunStatus, stateLabel } from '../status/run-status.ts';
-import { QUEUE_STATES } from '../inspect/queue-states.ts';
-import { isSuperseded, retractionsIn, readInOrder } from './outcomes.ts';
-import { backlogsOf, enterOutcome, seedRowsOf, type ReportData, UNBOUNDED } from './report-data.ts';
 import { dollars } from '../../wording.ts';
+import { QUEUE_STATES } from '../inspect/queue-states.ts';
+import { readRunStatus, stateLabel } from '../status/run-status.ts';
+import { meaningOf } from './codes.ts';
+import { backlogsOf, enterOutcome, type ReportData, seedRowsOf, UNBOUNDED } from './report-data.ts';
+import { type HostFigures, newStatistics, noHostFigures } from './run-statistics.ts';
 
 export interface Report {
   values: object[];
@@ -168,12 +165,10 @@ export async function makeReport(backend: Backend, run: Run, name: ReportName): 
     seeds: needsSeeds ? await seedRowsOf(backend, run, await readSettings(backend, run.job), Infinity) : new Map(),
     ...(needsQueues ? await backlogsOf(backend, run, UNBOUNDED) : { queues: new Map(), exhausted: 0 }),
   };
-  const commits = name === 'frontier' ? [] : await collect(commitsOf(backend, run));
-  const retracted = retractionsIn(commits);
-  const withoutCopies = copyRemover(backend, run);
-  for (const commit of commits) {
-    const standing = (await readInOrder(backend, run.job, commit)).filter((page) => !isSuperseded(page, retracted));
-    for (const outcome of await withoutCopies(standing)) enterOutcome(reportData, outcome);
+  const reader = name === 'frontier' ? readerOf(backend, run) : await openReader(backend, run);
+  for (const commit of reader.commits) {
+    const current = inOrderOfTime(await reader.outcomesOf(commit)).filter(reader.isCurrent);
+    for (const outcome of await reader.withoutCopies(current)) enterOutcome(reportData, outcome);
   }
   return REPORTS[name](reportData);
 }

@@ -1,5 +1,5 @@
 /** A page's records over the runs. */
-import type { Sighting } from '../../archive/history.ts';
+import type { RunOutcome } from '../../reader/url-history.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { type Change, type Fields, recordRow, shopOf } from '../../pipeline/records.ts';
 import { findRun } from '../../run/run.ts';
@@ -33,7 +33,7 @@ export const valuesOf = (record: Fields = {}, ownNames = OWN_NAMES): Fields =>
     ]),
   );
 
-function rowsOf({ run, outcome }: Sighting): HistoryRow[] {
+function rowsOf({ run, outcome }: RunOutcome): HistoryRow[] {
   const { url, at, disposition, code, answer, pageState, changes = [] } = outcome;
   const wasAsked = disposition !== 'kept' && answer?.revisit !== 'not-due';
   const base = { run, at: isoTime(at), url, shop: shopOf(url), code: wasAsked ? code : null };
@@ -60,10 +60,10 @@ function rowsOf({ run, outcome }: Sighting): HistoryRow[] {
 export async function historyOf(
   backend: Backend,
   job: string,
-  sightings: AsyncIterable<Sighting>,
+  history: AsyncIterable<RunOutcome>,
 ): Promise<HistoryRow[]> {
   const runs: HistoryRow[][] = [];
-  for await (const { run, outcome } of sightings) {
+  for await (const { run, outcome } of history) {
     // A page that was only carried along has the time of an earlier run's visit.
     const carrier = outcome.disposition === 'kept' ? await findRun(backend, { job, run }) : undefined;
     runs.push(rowsOf({ run, outcome: carrier ? { ...outcome, at: carrier.startedAt } : outcome }));

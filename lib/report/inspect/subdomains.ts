@@ -1,7 +1,8 @@
 /** Every host that a discovery job knows: where it was first seen, and whether it answered in a run. */
-import { commitsOf, readOutcomes, type Storage } from '../../archive/commits.ts';
+import type { Storage } from '../../archive/commits.ts';
 import { countsOf } from '../../archive/counts.ts';
 import { Code, type Outcome } from '../../archive/outcome.ts';
+import { openReader } from '../../reader/run-reader.ts';
 import { hostKey, parseWebUrl } from '../../scope/url.ts';
 import { domainMatcher } from '../../seeds/domains.ts';
 import { seedsOf, type Settings, sourceOf } from '../../seeds/settings.ts';
@@ -47,7 +48,7 @@ export async function subdomainsOf(
   const rows = new Map<string, Subdomain>();
   const removed = new Set<string>();
 
-  function sight(address: string, firstSeen: string, linked: boolean): void {
+  function list(address: string, firstSeen: string, linked: boolean): void {
     const url = parseWebUrl(address);
     const key = url && hostKey(url);
     if (!key || rows.has(key) || (linked && removed.has(key)) || !isWanted(key)) return;
@@ -56,15 +57,16 @@ export async function subdomainsOf(
 
   for await (const seed of seedsOf(storage.blobs, job, settings)) {
     if (seed.removed) removed.add(hostKey(new URL(seed.url)));
-    else sight(seed.url, sourceOf(seed), seed.linked === true);
+    else list(seed.url, sourceOf(seed), seed.linked === true);
   }
-  for await (const commit of run === undefined ? [] : commitsOf(storage, { job, run })) {
-    for (const outcome of await readOutcomes(storage, job, commit)) {
+  const reader = await openReader(storage, { job, run: run ?? 0 });
+  for (const commit of reader.commits) {
+    for (const outcome of await reader.outcomesOf(commit)) {
       const { url, via, seed, kind, disposition, host, links = [], embeds = [], answer } = outcome;
       if (kind === 'sitemap' || disposition === 'kept') continue;
-      if (!kind && !seed && !via) sight(url, 'added', false);
+      if (!kind && !seed && !via) list(url, 'added', false);
       if (rows.has(host)) note(rows.get(host)!, outcome);
-      for (const link of [...links, ...embeds, answer?.location ?? '']) if (link) sight(link, url, true);
+      for (const link of [...links, ...embeds, answer?.location ?? '']) if (link) list(link, url, true);
     }
   }
   return [...rows.values()].sort((a, b) => (a.host < b.host ? -1 : 1));

@@ -1,19 +1,19 @@
 /** What became of a URL in a job's latest run, and how the crawl came to it. */
-import { commitsOf, readOutcomes } from '../../archive/commits.ts';
-import { Code, type FinalDisposition, type Entry, type Outcome } from '../../archive/outcome.ts';
+import { Code, type Entry, type FinalDisposition, type Outcome } from '../../archive/outcome.ts';
 import { createRecall } from '../../archive/recall.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { GossamerError } from '../../errors.ts';
 import { type Admission, createAdmission, NOWHERE } from '../../frontier/admission.ts';
-import type { Run } from '../../run/run.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
 import { urlStore } from '../../frontier/url-store.ts';
 import { parseSeed } from '../../job/seed.ts';
+import { openReader } from '../../reader/run-reader.ts';
+import type { Run } from '../../run/run.ts';
 import type { Target } from '../../scope/url.ts';
 import { loadRoots, readSettings } from '../../seeds/settings.ts';
+import { isoTime } from '../../wording.ts';
 import { meaningOf } from '../files/codes.ts';
 import { type Obstacle, runObstacles, type Wait, waitOf } from './wait.ts';
-import { isoTime } from '../../wording.ts';
 
 export interface Settled {
   state: FinalDisposition;
@@ -125,8 +125,9 @@ async function search(inquiry: Inquiry): Promise<[UrlStatus, Entry] | undefined>
     url !== undefined && url.includes(hostname) && admission.identify(url)?.id === target.id;
   let linked: Entry | undefined;
   let unfollowed: Entry | undefined;
-  for await (const commit of commitsOf(backend, run)) {
-    for (const outcome of await readOutcomes(backend, run.job, commit)) {
+  const reader = await openReader(backend, run);
+  for (const commit of reader.commits) {
+    for (const outcome of await reader.outcomesOf(commit)) {
       const { id, kind, disposition, code } = outcome;
       if (kind === 'robots' && id === target.id && disposition !== 'retry')
         return [settledAs(disposition as FinalDisposition, code, outcome), outcome];

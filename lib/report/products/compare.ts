@@ -2,7 +2,7 @@
 import { recordRows } from '../../archive/rows.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { groupBy } from '../../collections.ts';
-import { rowsOf, snapshotOf } from '../../exports/snapshot.ts';
+import { rowsOf, openReader } from '../../reader/run-reader.ts';
 import { type RecordRow, shopOf, type Value } from '../../pipeline/records.ts';
 import type { Run } from '../../run/run.ts';
 import { runsOf } from '../status/listings.ts';
@@ -113,7 +113,7 @@ export async function compareJobs(backend: Backend, latest: Run[]): Promise<Pric
   const records = new Map<string, RecordRow>();
   for (const run of latest) {
     const finished = (await runsOf(backend, run.job)).findLast(({ state }) => state === 'FINISHED') ?? run;
-    for await (const row of rowsOf(await snapshotOf(backend, finished), recordRows)) {
+    for await (const row of rowsOf(await openReader(backend, finished), recordRows)) {
       const { key, url, type, gtin, brand, mpn, name, variant, sku, price, currency, availability, lastSeen } = row;
       const isNewer = String(lastSeen) >= String(records.get(key)?.lastSeen ?? '');
       const offer = { key, url, type, gtin, brand, mpn, name, variant, sku, price, currency, availability, lastSeen };

@@ -5,7 +5,7 @@ import { createSpool } from '../fetch/body/spool.ts';
 import { Document } from '../document/document.ts';
 import { type Answer, type Outcome, type Place, readableOf } from '../archive/outcome.ts';
 import { bodyOf, type Member } from '../archive/warc-reader.ts';
-import { type Snapshot, standingOutcomes } from './snapshot.ts';
+import { type RunReader, currentPages } from './run-reader.ts';
 import { unlessDamaged } from '../archive/damage.ts';
 import { readingWarc } from '../archive/warc-files.ts';
 import { slices } from '../collections.ts';
@@ -34,13 +34,13 @@ function spansOf<T extends { place: Place }>(items: T[]): { span: Place; within:
 }
 
 /** The bytes at each item's place, in the order given, but for those that their file lacks. Sort them `byPlace` first. */
-async function* readPlaces<T extends { place: Place }>(snapshot: Snapshot, items: T[]): AsyncGenerator<[T, Member]> {
+async function* readPlaces<T extends { place: Place }>(reader: RunReader, items: T[]): AsyncGenerator<[T, Member]> {
   for (const { span, within } of spansOf(items)) {
-    const bytes = await unlessDamaged(readMember(snapshot.storage.blobs, snapshot.job, span));
+    const bytes = await unlessDamaged(readMember(reader.storage.blobs, reader.job, span));
     if (!bytes) {
       // What lies before a cut is still there.
       if (within.length > 1)
-        for (const half of slices(within, Math.ceil(within.length / 2))) yield* readPlaces(snapshot, half);
+        for (const half of slices(within, Math.ceil(within.length / 2))) yield* readPlaces(reader, half);
       continue;
     }
     for (const item of within) {
@@ -53,27 +53,27 @@ async function* readPlaces<T extends { place: Place }>(snapshot: Snapshot, items
 
 /** The same, for those whose bytes are as they were written. A very large one is read twice. */
 export async function* readIntact<T extends { place: Place }>(
-  snapshot: Snapshot,
+  reader: RunReader,
   items: T[],
 ): AsyncGenerator<[T, Member]> {
-  for await (const [item, bytes] of readPlaces(snapshot, items)) {
+  for await (const [item, bytes] of readPlaces(reader, items)) {
     const held = Buffer.isBuffer(bytes) ? bytes : undefined;
-    if (await isIntact(snapshot.storage.blobs, snapshot.job, item.place, held)) yield [item, bytes];
+    if (await isIntact(reader.storage.blobs, reader.job, item.place, held)) yield [item, bytes];
   }
 }
 
 /** Each item's stored page, unless it is damaged, in the archive's order. A very large one lasts only until the next. */
 export async function* readPages<T extends { url: string; answer: Answer }>(
-  snapshot: Snapshot,
+  reader: RunReader,
   items: T[],
 ): AsyncGenerator<[T, Document]> {
   const placed = items.map((item) => ({ item, place: readableOf(item.answer) }));
-  for await (const [{ item, place }, record] of readPlaces(snapshot, placed.sort(byPlace))) {
+  for await (const [{ item, place }, record] of readPlaces(reader, placed.sort(byPlace))) {
     const spool = createSpool({ inMemory: MAX_READ_BYTES, budget: null });
     const about = { url: item.url, fetchedAt: item.answer.checkedAt, run: parseInt(place.segment) };
     try {
       const read = () => bodyOf(record, { spool });
-      const response = await unlessDamaged(readingWarc(snapshot.storage.blobs, snapshot.job, place.segment, read));
+      const response = await unlessDamaged(readingWarc(reader.storage.blobs, reader.job, place.segment, read));
       if (response) yield [item, new Document({ ...about, ...response })];
     } finally {
       spool.release();
@@ -83,14 +83,14 @@ export async function* readPages<T extends { url: string; answer: Answer }>(
 
 /** The stored page of each outcome for which `choose` gives an answer. */
 export async function* storedPages(
-  snapshot: Snapshot,
+  reader: RunReader,
   choose: (outcome: Outcome) => Answer | undefined,
 ): AsyncGenerator<Document> {
-  for await (const outcomes of standingOutcomes(snapshot)) {
+  for await (const outcomes of currentPages(reader)) {
     const chosen = outcomes.flatMap((outcome) => {
       const answer = choose(outcome);
       return answer ? [{ url: outcome.url, answer }] : [];
     });
-    for await (const [, page] of readPages(snapshot, chosen)) yield page;
+    for await (const [, page] of readPages(reader, chosen)) yield page;
   }
 }

@@ -1,10 +1,11 @@
 /** A URL over the runs. Each outcome names the index block of the one before, so a run costs one small read. */
-import { pageOutcomes, type Storage } from './commits.ts';
-import { watchDamage } from './damage.ts';
-import type { Outcome } from './outcome.ts';
-import { type Block, blockUnder, createRecall } from './recall.ts';
+import type { Storage } from '../archive/commits.ts';
+import { watchDamage } from '../archive/damage.ts';
+import type { Outcome } from '../archive/outcome.ts';
+import { type Block, blockUnder, createRecall } from '../archive/recall.ts';
+import { currentPages, openReader } from './run-reader.ts';
 
-export interface Sighting {
+export interface RunOutcome {
   run: number;
   outcome: Outcome;
 }
@@ -15,24 +16,26 @@ async function latestBefore(
   job: string,
   id: string,
   damagedRun: number,
-): Promise<Sighting | undefined> {
+): Promise<RunOutcome | undefined> {
   for (let run = damagedRun - 1; run > 0; run--) {
-    for await (const outcome of pageOutcomes(storage, { job, run }, { kept: true }))
-      if (outcome.id === id) return { run, outcome };
+    for await (const pages of currentPages(await openReader(storage, { job, run }))) {
+      const outcome = pages.find((page) => page.id === id);
+      if (outcome) return { run, outcome };
+    }
   }
   return undefined;
 }
 
 /** What became of a URL in each run that met it and is still stored, newest first. */
-export async function* sightingsOf(
+export async function* outcomesOfUrl(
   source: Storage,
   job: string,
   id: string,
   latest: Block | undefined,
-): AsyncGenerator<Sighting> {
+): AsyncGenerator<RunOutcome> {
   const { storage, found } = watchDamage(source);
   const recall = createRecall(storage, job);
-  async function sightingAt(block: Block): Promise<Sighting | undefined> {
+  async function outcomeAt(block: Block): Promise<RunOutcome | undefined> {
     const [run, outcome] = [parseInt(block.segment), await recall(id, block)];
     if (outcome) return { run, outcome };
     const isDamaged = [...found.values()].some(({ segment }) => segment === block.segment);
@@ -40,10 +43,10 @@ export async function* sightingsOf(
   }
 
   for (let block = latest, newer = Infinity; block;) {
-    const sighting = await sightingAt(block);
-    if (!sighting) return;
+    const entry = await outcomeAt(block);
+    if (!entry) return;
     // A run that was continued has a kept outcome behind its real one.
-    if (sighting.run < newer) yield sighting;
-    [block, newer] = [blockUnder(sighting.outcome.id, sighting.outcome.previous), sighting.run];
+    if (entry.run < newer) yield entry;
+    [block, newer] = [blockUnder(entry.outcome.id, entry.outcome.previous), entry.run];
   }
 }

@@ -91,17 +91,6 @@ export function copyRemover(storage: Storage, { job, run }: RunRef): (pages: Out
   };
 }
 
-/** Like `copyRemover`, for a run that goes on. A page whose canonical page has yet to settle is `undecided`. */
-export function liveCopyRemover(
-  storage: Storage,
-  ref: RunRef,
-): (pages: Outcome[]) => Promise<{ distinct: Outcome[]; undecided: Set<Outcome> }> {
-  const withoutCopies = copyRemover(storage, ref);
-  return async (pages) => {
-    const distinct = await withoutCopies(pages);
-    return {
-      distinct,
-      undecided: new Set(pages.filter((page, index) => page === distinct[index] && canonicalOf(page))),
-    };
-  };
-}
+/** While a run goes on, a page that has lost nothing to its canonical page may yet do so. */
+export const undecidedOf = (pages: Outcome[], distinct: Outcome[]): Set<Outcome> =>
+  new Set(pages.filter((page, index) => page === distinct[index] && canonicalOf(page)));
