@@ -21,7 +21,7 @@ export interface Damage extends SegmentFile {
   seenAt: number;
 }
 
-type WatchedBlobs = Blobs & { onDamage?(damage: Damage, text: string): void };
+type WatchedBlobs = Blobs & { onDamage?(damage: Damage, text: string): void; found?: ReadonlyMap<string, Damage> };
 
 export const CUT_SHORT = 'it is cut short';
 export const MISSING = 'it is missing';
@@ -124,7 +124,7 @@ export function watchDamage<S extends { blobs: WatchedBlobs }>(watched: S): Dama
     watched.blobs.onDamage?.(damage, text);
   };
   return {
-    storage: { ...watched, blobs: { ...watched.blobs, onDamage } },
+    storage: { ...watched, blobs: { ...watched.blobs, onDamage, found } },
     found,
     assertWhole(subject) {
       if (found.size === 0) return;
@@ -135,6 +135,9 @@ export function watchDamage<S extends { blobs: WatchedBlobs }>(watched: S): Dama
     },
   };
 }
+
+/** For the `blobs` of a watch. */
+export const hasMetDamage = ({ found }: WatchedBlobs): boolean => Boolean(found?.size);
 
 /** Gives all that can be read, and then fails if that was not all. */
 export async function* failingOnDamage<S extends { blobs: Blobs }, T>(

@@ -1,6 +1,6 @@
 /** Where an export or a report goes: stdout, or a file that appears whole or not at all. */
-import { createWriteStream, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { createWriteStream, existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { GossamerError, messageOf } from '../errors.ts';
 import { inChunks, type Output } from '../exports/output.ts';
@@ -15,7 +15,7 @@ export async function toStdout(content: Output): Promise<void> {
   }
 }
 
-async function replace(path: string, content: Output): Promise<void> {
+async function replace(path: string, content: Output, isWhole: () => boolean): Promise<string> {
   mkdirSync(dirname(path), { recursive: true });
   const partial = partialPathFor(path);
   const discard = (): void => rmSync(partial, { force: true });
@@ -26,22 +26,27 @@ async function replace(path: string, content: Output): Promise<void> {
   process.once('SIGINT', interrupted).once('SIGTERM', interrupted);
   try {
     await pipeline(inChunks(content), createWriteStream(partial));
-    renameSync(partial, path);
+    const place = isWhole() || !existsSync(path) ? path : join(dirname(path), `incomplete-${basename(path)}`);
+    renameSync(partial, place);
+    return place;
   } finally {
     process.off('SIGINT', interrupted).off('SIGTERM', interrupted);
     discard();
   }
 }
 
-export async function toFile(path: string, content: Output): Promise<void> {
+/** Returns the file's name. Content that proves not to be whole goes beside an older file, which may be the last good copy. */
+export async function toFile(path: string, content: Output, isWhole = (): boolean => true): Promise<string> {
   try {
     const existing = statSync(path, { throwIfNoEntry: false });
     if (existing?.isDirectory() || /[/\\]$/.test(path)) {
       throw new GossamerError('USAGE', `${path} is a folder. Give --out the name of a file.`);
     }
     // A pipe or a device must be written to, not replaced.
-    if (existing && !existing.isFile()) await pipeline(inChunks(content), createWriteStream(path));
-    else await replace(existing ? realpathSync(path) : path, content);
+    if (existing && !existing.isFile())
+      return await pipeline(inChunks(content), createWriteStream(path)).then(() => path);
+    const place = await replace(existing ? realpathSync(path) : path, content, isWhole);
+    return isWhole() ? path : place;
   } catch (cause) {
     const { syscall = '', code } = cause as NodeJS.ErrnoException;
     if (!/^(stat|mkdir|lstat|open|write|rename)$/.test(syscall)) throw cause;

@@ -134,7 +134,7 @@ describe.each(KINDS)('a damaged file on %s', (kind) => {
     await harm('formats', 'index', 'cut', 'fox');
     for (const format of FORMATS) {
       expect(await exportAs(format), format).toMatchObject({ code: 1, stderr: expect.stringContaining('incomplete') });
-      expect(readFileSync(path(format), 'latin1'), format).toMatch(/^wa/.test(format) ? /./ : /bee/);
+      expect(readFileSync(path(`incomplete-${format}`), 'latin1'), format).toMatch(/^wa/.test(format) ? /./ : /bee/);
     }
   });
 
@@ -148,8 +148,9 @@ describe.each(KINDS)('a damaged file on %s', (kind) => {
     expect([linesOf(history).map(({ run }) => run), history.stderr]).toEqual([[1], expect.stringContaining(file)]);
     await cli.ok('get', 'around', `${shop.url}eel`, '--run', 1);
 
-    const checkpoint = scratch()('around.checkpoint');
+    const checkpoint = scratch({ 'around.checkpoint': 'older' })('around.checkpoint');
     expect((await cli.ok('checkpoint', 'around', '--out', checkpoint)).stderr).toContain(file);
+    expect(readFileSync(`${checkpoint}.before-damage`, 'utf8')).toBe('older');
     await cli.ok('restore', checkpoint, '--name', 'restored');
     expect((await cli.status('restored')).warnings).toEqual([expect.stringContaining(file)]);
 

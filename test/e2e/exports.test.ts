@@ -129,7 +129,8 @@ describe.each(KINDS)('exports on %s', (kind) => {
     await blobs.delete(stored.map(({ name }) => name).filter((name) => name.endsWith('.warc.gz')));
     const before = readdirSync(path());
     expect((await cli.start('export', 'site', '--out', path('a.warc.gz'))).code).toBe(1);
-    expect([readdirSync(path()), readFileSync(path('a.warc.gz'))]).toEqual([before, warc]);
+    expect(readdirSync(path())).toEqual([...before, 'incomplete-a.warc.gz'].sort());
+    expect(readFileSync(path('a.warc.gz'))).toEqual(warc);
   });
 
   it('writes records as CSV with every column that any has, and no formula', async () => {

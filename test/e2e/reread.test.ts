@@ -73,7 +73,7 @@ test('an improved extractor reads stored pages again, and only the site makes ch
     const { pages, batchOf } = await readBatches(
       { backend: end.backend, run: stored },
       { run: 3, commit },
-      { mirrorsRecords: true },
+      { mirrorsRecords: true, rulesAt: () => ({ ids: [] }) },
     );
     retired.push(...((await batchOf([...pages.keys()])).retired ?? []));
   }

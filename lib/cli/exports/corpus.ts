@@ -11,6 +11,7 @@ import type { Flags } from '../command.ts';
 import { toFile, toStdout } from '../destination.ts';
 import { counted, printable, say, showLive } from '../output.ts';
 import { updateFolder } from './markdown-folder.ts';
+import { hasMetDamage } from '../../archive/damage.ts';
 
 export interface CorpusFlags extends Flags {
   since?: number;
@@ -81,6 +82,5 @@ export async function exportCorpus(
       ? asText(chunkRows(entries, since, chunkSize), jsonOf)
       : asText(markdownRows(entries, since), json ? jsonOf : documentOf);
   if (!out) return toStdout(content);
-  await toFile(out, content);
-  say(`Wrote ${out}.`);
+  say(`Wrote ${await toFile(out, content, () => !hasMetDamage(reader.storage.blobs))}.`);
 }

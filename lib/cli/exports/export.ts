@@ -14,6 +14,7 @@ import { toFile, toStdout } from '../destination.ts';
 import { type RunFlags, withWholeRun } from '../job-run.ts';
 import { say } from '../output.ts';
 import type { CorpusFlags } from './corpus.ts';
+import { hasMetDamage } from '../../archive/damage.ts';
 
 interface ExportFlags extends RunFlags, CorpusFlags {
   format?: Format;
@@ -81,7 +82,6 @@ export async function run(flags: ExportFlags, name: string): Promise<void> {
     };
     const content = format === 'history' ? historyOf(backend, run, out) : contentOf(format, reader, about, job);
     if (!out) return toStdout(content);
-    await toFile(out, content);
-    say(`Wrote ${out}.`);
+    say(`Wrote ${await toFile(out, content, () => !hasMetDamage(backend.blobs))}.`);
   });
 }
