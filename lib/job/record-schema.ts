@@ -1,6 +1,7 @@
 /** The parts of a job that say how records are extracted and filtered. */
 import * as z from 'zod';
 import { messageOf } from '../errors.ts';
+import { compileJsonPath } from './json-path.ts';
 import { patternMatcher, regexMatcher } from './pattern.ts';
 import { selectorFault } from './selector.ts';
 import { duration, listOf, name, pattern, size, word } from './values.ts';
@@ -25,6 +26,8 @@ export const selector = z.string().superRefine((value, context) => {
   const fault = selectorFault(value);
   if (fault) context.addIssue({ code: 'custom', message: `expected a CSS selector, and "${value}" is none: ${fault}` });
 });
+
+export const jsonPath = compiledBy(z.string(), compileJsonPath);
 
 export const userModule = {
   module: z.string().min(1).describe('A TypeScript or JavaScript file beside the job file.'),
