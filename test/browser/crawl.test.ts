@@ -5,6 +5,7 @@ import { itWithBrowser as it, useBrowser } from '../support/browser.ts';
 import { BRISK, gossamer, scratch, useCli } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { links, startSite, text, until } from '../support/sites.ts';
+import { descendants, VICTIMS } from './processes.ts';
 import { app, json, script } from './rendering.ts';
 
 const pathsOf = (rows) => rows.map(({ url }) => url.replace(/^http:\/\/[^/]+/, '')).sort();
@@ -25,6 +26,11 @@ async function startShop() {
   });
   return { site, prices };
 }
+
+const priceFields = [{ type: 'selectors', fields: { name: 'h1', price: '.price' } }];
+const product = app(`fetch('/api' + location.pathname).then((reply) => reply.json()).then(
+    ({ name, price }) => show('<h1>' + name + '</h1><p class="price">' + price),
+    () => show('Sorry, something is amiss.'))`);
 
 const browser = useBrowser();
 
@@ -58,6 +64,25 @@ describe.each(KINDS)('a crawl with a browser, %s', (kind) => {
     expect(index).toContain(`urn:rendered:${site.url}#/kettle `);
   });
 
+  it('gives the fresh price though its tab or its browser is killed', async () => {
+    const site = await startSite({ '/kettle': product, '/api/kettle': json({ name: 'Kettle', price: 20 }) });
+    const job = jobFile(site, { seeds: [`${site.url}kettle`], render: 'always', extract: priceFields });
+    await crawl('crashing', job);
+    // On Lambda a tab is a whole browser.
+    for (const [index, victim] of (kind === 'local' ? ['tab', 'browser'] : ['browser']).entries()) {
+      let killed;
+      site.routes['/api/kettle'] = () => {
+        killed ??= descendants()
+          .filter(VICTIMS[victim])
+          .map(({ pid }) => process.kill(pid, 'SIGKILL'));
+        return json({ name: 'Kettle', price: 19 - index });
+      };
+      const { gaps, warnings } = await crawl('crashing', job);
+      expect([killed.length > 0, gaps, warnings], victim).toEqual([true, undefined, []]);
+      expect(await rows('export', 'crashing', '--format', 'records')).toMatchObject([{ price: `${19 - index}` }]);
+    }
+  });
+
   it('with auto renders the pages that gain by it, and remembers which those are', async () => {
     const menu = links(...Array.from({ length: 12 }, (_, n) => `/docs/${n}`), '/list/', '/item/1', '/item/2');
     const page = (source, markup) =>
@@ -79,6 +104,8 @@ describe.each(KINDS)('a crawl with a browser, %s', (kind) => {
     expect(pathsOf(pages.filter(({ notes }) => notes?.includes('rendered')))).toEqual(['/item/1', '/item/2', '/list/']);
     expect(pathsOf(pages)).toContain('/to/listed');
     expect(samples()).toBe(3);
+    expect(pages.filter(({ notes }) => notes?.includes('render-sample'))).toHaveLength(3);
+    expect(await rows('check', 'mixed')).toEqual([]);
     await crawl('mixed', site.url, '--render', 'auto');
     expect([samples(), await exported('mixed', 'changes')]).toEqual([1, []]);
   });
@@ -112,6 +139,27 @@ describe('a crawl on this machine', () => {
     expect(pathsOf(await rows('export', 'late', '--format', 'pages'))).toContain('/to/late10');
   });
 
+  it('loses the product whose data is not found, and keeps the one whose data is down', async () => {
+    const names = ['kettle', 'mug', 'pan'];
+    const site = await startSite({ '*': product });
+    for (const name of names) site.routes[`/api/${name}`] = json({ name: name.toUpperCase(), price: 20 });
+    const job = jobFile(site, { seeds: names.map((name) => site.url + name), render: 'always', extract: priceFields });
+    await crawl('gone', job);
+    Object.assign(site.routes, { '/api/kettle': { status: 404 }, '/api/mug': { status: 403 } });
+    await crawl('gone', job);
+    expect(await rows('export', 'gone', '--format', 'changes')).toMatchObject([
+      { url: `${site.url}kettle`, change: 'removed' },
+    ]);
+    const gaps = await rows('check', 'gone');
+    expect(gaps.find(({ url }) => url === `${site.url}mug`).cause).toBe('unrendered');
+    const pages = await rows('export', 'gone', '--format', 'pages');
+    expect(pages.map(({ notes }) => notes)).toMatchObject([
+      expect.arrayContaining(['soft-404']),
+      expect.arrayContaining(['render-incomplete']),
+      ['rendered'],
+    ]);
+  });
+
   it('names an error screen, and a list with more to load', async () => {
     const site = await startSite({
       '/': app(`link('item'); show('<button><span>Load more</span></button>')`),
@@ -122,6 +170,13 @@ describe('a crawl on this machine', () => {
       gaps: { unpressed: 1 },
       warnings: [expect.stringContaining('not rendered whole')],
     });
+    expect((await rows('export', 'lacking', '--format', 'pages')).map(({ notes }) => notes)).toEqual([
+      ['rendered', 'load-more'],
+      ['rendered', 'render-incomplete'],
+    ]);
+    expect((await rows('check', 'lacking')).map(({ cause }) => cause)).toEqual(
+      expect.arrayContaining(['unrendered', 'unpressed']),
+    );
   });
 
   it('gives a WACZ that replays an app and its POSTs, also from a run that visited nothing', async () => {

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { expect, onTestFinished } from 'vitest';
 import { itWithBrowser as it } from '../support/browser.ts';
 import { redirect, startSite } from '../support/sites.ts';
-import { app, script, useRenderer } from './rendering.ts';
+import { app, causeOf, script, useRenderer } from './rendering.ts';
 
 const render = useRenderer({ render: 'always' });
 const impatiently = useRenderer({ render: { timeout: '6s' } });
@@ -84,7 +84,7 @@ it('ends a memory hog with a note, and goes on', async () => {
   if (process.platform === 'linux')
     expect(await render(`${site.url}buffers`)).toMatchObject({ links: ['kept'], notes: ['out-of-memory'] });
   const hog = await render(`${site.url}hog`);
-  expect([hog.html, hog.notes]).toEqual([undefined, ['render-crash']]);
+  expect([hog.html, hog.notes, causeOf(hog)]).toEqual([undefined, ['render-crash'], 'crashed']);
   expect((await render(site.url)).links).toEqual(['fine']);
 });
 

@@ -1,8 +1,7 @@
 import { expect } from 'vitest';
-import { verdictOf } from '../../lib/archive/verdict.ts';
 import { itWithBrowser as it } from '../support/browser.ts';
 import { startSite } from '../support/sites.ts';
-import { app, useRenderer } from './rendering.ts';
+import { app, causeOf, useRenderer } from './rendering.ts';
 
 const render = useRenderer({
   render: {
@@ -43,10 +42,6 @@ const PAGES = {
     'out-of-memory': ['crashed', app('const all = []; for (let n = 0; n < 10; n++) all.push(new ArrayBuffer(1e9))')],
   }),
 };
-
-const causeOf = ({ notes, problem }) =>
-  verdictOf({ disposition: 'succeeded', code: 200, answer: { status: 200 }, notes, renderProblem: problem }).lack
-    ?.cause;
 
 it('notes what a page did, and names the page where that left it unfinished', async () => {
   const site = await startSite({ '/never': () => new Promise(() => {}) });

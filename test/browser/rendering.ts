@@ -1,5 +1,6 @@
 /** A renderer without a store, and small apps for it. */
 import { afterAll } from 'vitest';
+import { verdictOf } from '../../lib/archive/verdict.ts';
 import { openRenderer } from '../../lib/browser/renderer.ts';
 import { createClient } from '../../lib/fetch/client.ts';
 import { parseJob } from '../../lib/job/file.ts';
@@ -45,3 +46,8 @@ export function useRenderer(written) {
     return { ...rendering, links, text: visibleText(document).text };
   };
 }
+
+/** Why `check` would list a page that was rendered so. */
+export const causeOf = ({ notes, problem }) =>
+  verdictOf({ disposition: 'succeeded', code: 200, answer: { status: 200 }, notes, renderProblem: problem }).lack
+    ?.cause;

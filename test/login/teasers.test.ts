@@ -1,6 +1,7 @@
 import { text as bodyOf } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
 import { KINDS } from '../support/backends.ts';
+import { itWithBrowser } from '../support/browser.ts';
 import { scratch, useCli } from '../support/cli.ts';
 import { links, redirect, startSite } from '../support/sites.ts';
 
@@ -104,6 +105,20 @@ describe.each(KINDS)('a paywall on %s', (kind) => {
     const site = await startPaywall(MARKS.none, { lasts: 2, open });
     expect(await cli.crawl('late', withCookies(site))).toMatchObject({ gaps: { login: 4 } });
     expect(await stories('late')).toEqual(whole.slice(0, 2));
+  });
+
+  it('logs in again where only teasers offer a login, and the first pages are public', async () => {
+    const open = { '/': links('/about', '/terms', ...ARTICLES), '/about': 'About us', '/terms': 'Terms' };
+    const site = await startPaywall(MARKS.none, { lasts: 2, open });
+    await cli.crawl('public-first', jobFile(site, { login: site.login }));
+    expect([await stories('public-first'), site.logins()]).toEqual([whole.slice(1), 3]);
+  });
+
+  itWithBrowser('logs in again where a script adds the mark', async () => {
+    const mark = `<script>document.write('<but' + 'ton>Log out</button>')</script>`;
+    const site = await startPaywall([mark, ''], { lasts: 6 });
+    await cli.crawl('scripted', jobFile(site, { login: site.login, render: 'always' }));
+    expect(await stories('scripted')).toEqual(whole);
   });
 
   it('goes on when a site drops its mark for members', async () => {
