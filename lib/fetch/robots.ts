@@ -1,5 +1,7 @@
 /** robots.txt, by RFC 9309. */
 import { globMatcher, type Matcher } from '../job/pattern.ts';
+import type { Request, Response } from './exchange.ts';
+import { redirectTarget } from './headers.ts';
 
 export interface Robots {
   /** Takes an absolute URL, or a path with its query. */
@@ -13,6 +15,21 @@ export interface Robots {
 }
 
 export const MAX_ROBOTS_BYTES = 500 * 1024;
+
+const MOST_REDIRECTS = 5;
+
+/** The job's own limit is for pages. One byte more than is parsed shows that the last line was cut. */
+export const robotsRequest = (url: string): Request => ({ url, maxBytes: MAX_ROBOTS_BYTES + 1, keepStart: true });
+
+/** What an answer other than 429 or 5xx comes to: rules, the next URL to ask, or neither where all is allowed. */
+export function readRobotsAnswer(
+  url: string,
+  response: Response,
+  redirects: number,
+): { robots?: Robots; next?: string } {
+  if (response.status >= 200 && response.status < 300) return { robots: parseRobots(response.body.bytes()) };
+  return { next: redirects < MOST_REDIRECTS ? redirectTarget(response, url) : undefined };
+}
 
 interface RobotsRule {
   allow: boolean;

@@ -101,22 +101,24 @@ export async function wakeHosts(store: Store, ref: RunRef, wakes: Wake[], now: n
     wakes.map(({ host }) => host),
     (old, index) => {
       const { host, precedence, due } = wakes[index]!;
-      const facts = old?.facts ?? {
-        pages: 0,
-        failed: 0,
-        blocked: 0,
-        errors: 0,
-        faults: 0,
-        waits: 0,
-        crashes: 0,
-        robots: {},
-      };
+      const facts = old?.facts ?? noFacts();
       const at = Math.max(due, facts.delay?.until ?? 0, now);
       if (old?.holder || old?.retired || (old?.due ?? Infinity) <= at) return undefined;
       return { host, precedence, due: at, facts };
     },
   );
 }
+
+export const noFacts = (): HostFacts => ({
+  pages: 0,
+  failed: 0,
+  blocked: 0,
+  errors: 0,
+  faults: 0,
+  waits: 0,
+  crashes: 0,
+  robots: {},
+});
 
 export interface DueHosts {
   /** By precedence, then longest waiting. */

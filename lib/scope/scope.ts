@@ -35,7 +35,7 @@ export type Scope = (target: Target, lineage: Lineage) => Refusal | undefined;
 
 type ScopedJob = Pick<Job, 'scope'> & Partial<Pick<Job, 'login' | 'fetch'>>;
 
-const MAX_REDIRECTS = 20;
+export const MAX_REDIRECTS = 20;
 
 const UNIT = { prefix: 'folder', host: 'host', domain: 'domain', any: 'reach' };
 

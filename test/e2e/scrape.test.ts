@@ -57,6 +57,32 @@ it('follows no redirect to a private address that the user did not name', async 
   });
 });
 
+it.for(['<meta http-equiv=refresh content=0;url=/new>', '<META CONTENT="2; URL=/new" HTTP-EQUIV="Refresh">'])(
+  'reaches the page that a crawl reaches, through %s',
+  async (refresh) => {
+    const site = await startSite({
+      '/': `${refresh}Redirecting`,
+      '/long': refresh + 'Words. '.repeat(50),
+      '/new': GUIDE,
+    });
+    expect(await scrape(site.url)).toMatchObject({ url: `${site.url}new`, title: 'Guide' });
+    expect(await scrape(`${site.url}long`)).toMatchObject({ url: `${site.url}long` });
+  },
+);
+
+it('asks only once for what fails', async () => {
+  const [site, closed] = [
+    await startSite({ '/': { status: 503 } }),
+    await startSite({ '/robots.txt': { status: 500 } }),
+  ];
+  await expect(scrape(site.url)).rejects.toThrow('answered 503');
+  await expect(scrape(closed.url)).rejects.toThrow('robots.txt is unreachable');
+  expect([site, closed].map(({ hits }) => hits.map(({ path }) => path))).toEqual([
+    ['/robots.txt', '/'],
+    ['/robots.txt'],
+  ]);
+});
+
 it('says that a page needs a browser', async () => {
   const site = await startSite({ '/': APP });
   expect(await scrape(site.url)).toMatchObject({ markdown: '', problem: expect.stringContaining('--render') });

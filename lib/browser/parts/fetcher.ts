@@ -69,7 +69,7 @@ export function createPartFetcher(job: Pick<Job, 'scope' | 'fetch'>): (network: 
 
     async function checkRobots(request: PartRequest, origin: string, host: PartHost): Promise<PartReply | undefined> {
       const read = async (): NonNullable<PartHost['robots']> => {
-        const robots = await readRobots(origin, (url) => send({ url }));
+        const robots = await readRobots(`${origin}/robots.txt`, send);
         if ('cause' in robots) setTimeout(() => (host.robots = undefined), ROBOTS_RETRIED_AFTER).unref();
         return robots;
       };

@@ -2,8 +2,9 @@
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Exchange } from '../../fetch/exchange.ts';
-import { redirectTarget, retryAfter } from '../../fetch/headers.ts';
-import { parseRobots, type Robots } from '../../fetch/robots.ts';
+import { retryAfter } from '../../fetch/headers.ts';
+import { readRobotsAnswer, type Robots, robotsRequest } from '../../fetch/robots.ts';
+import type { Send } from './cookie-store.ts';
 import type { PartReply } from './part.ts';
 
 export interface PartHost {
@@ -17,7 +18,6 @@ export interface PartHost {
 export const ALLOW_ALL: Pick<Robots, 'allows' | 'crawlDelay'> = { allows: () => true };
 
 const REQUESTS_AT_ONCE = 4;
-const MOST_REDIRECTS = 5;
 const KNOWN_ORIGINS = 2000;
 const SHORTEST_PAUSE = 1000;
 const LONGEST_PAUSE = 3_600_000;
@@ -36,20 +36,12 @@ export function noteOverload(host: PartHost, exchange: Exchange): void {
   host.pausedUntil = now + Math.min(retryAfter(exchange, now) ?? SHORTEST_PAUSE, LONGEST_PAUSE);
 }
 
-export async function readRobots(
-  origin: string,
-  get: (url: string) => Promise<Exchange>,
-): NonNullable<PartHost['robots']> {
-  let url: string | undefined = `${origin}/robots.txt`;
-  for (let redirects = 0; url && redirects <= MOST_REDIRECTS; redirects++) {
-    const exchange = await get(url);
-    if (exchange.kind === 'failure')
-      return { cause: exchange.cause === 'private-address' ? 'refused' : 'failed', reason: exchange.reason };
-    const { status } = exchange;
-    if (status === 429 || status >= 500)
-      return { cause: 'failed', reason: `robots.txt is unreachable: the server answered ${status}` };
-    if (status < 300) return parseRobots(exchange.body.bytes());
-    url = redirectTarget(exchange, url);
-  }
-  return ALLOW_ALL;
+export async function readRobots(url: string, send: Send, redirects = 0): NonNullable<PartHost['robots']> {
+  const exchange = await send(robotsRequest(url));
+  if (exchange.kind === 'failure')
+    return { cause: exchange.cause === 'private-address' ? 'refused' : 'failed', reason: exchange.reason };
+  if (exchange.status === 429 || exchange.status >= 500)
+    return { cause: 'failed', reason: `robots.txt is unreachable: the server answered ${exchange.status}` };
+  const { robots = ALLOW_ALL, next } = readRobotsAnswer(url, exchange, redirects);
+  return next ? readRobots(next, send, redirects + 1) : robots;
 }

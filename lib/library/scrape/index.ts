@@ -1,25 +1,23 @@
 /** Single pages as Markdown, with no job and nothing stored. */
 import { dirname } from 'node:path';
-import { renderedDocument } from '../../document/rendered-document.ts';
-import type { Renderer } from '../../browser/renderer.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
 import { loadJobFile, parseJob } from '../../job/file.ts';
+import { usesBrowser } from '../../job/needs.ts';
 import { renderSettingsOf } from '../../job/render.ts';
 import type { Job } from '../../job/schema.ts';
 import { parseSeed } from '../../job/seed.ts';
 import { selectorFault } from '../../job/selector.ts';
-import { hasScripts, isEmptyShell } from '../../document/shell.ts';
+import { isEmptyShell } from '../../document/shell.ts';
 import type { MarkdownOptions } from '../../markdown/types.ts';
-import { createPipeline, type Document, markdownOptionsOf, toMarkdown } from '../../pipeline/index.ts';
-import { anyOf } from '../../pipeline/matching.ts';
+import { createPipeline, markdownOptionsOf, toMarkdown } from '../../pipeline/index.ts';
 import { modulesIn } from '../../pipeline/plugins/modules.ts';
 import { extractedRow, type Fields } from '../../pipeline/records.ts';
-import { openDownloader } from './download.ts';
+import { openPageLoader } from './load.ts';
 
 export interface ScrapeOptions extends MarkdownOptions {
   /** A job file whose extractors and whose `fetch`, `render` and `politeness` apply. */
   job?: string;
-  /** `auto` renders a page that has scripts. */
+  /** `auto` renders a page that has scripts, and reads the rendering if it shows more. */
   render?: 'never' | 'auto' | 'always';
   contact?: string;
   allowPrivate?: boolean;
@@ -49,8 +47,6 @@ export interface Scraper {
   close(): Promise<void>;
 }
 
-const MOST_SCRIPT_REDIRECTS = 5;
-
 function refuse(message: string): never {
   throw new GossamerError('USAGE', message);
 }
@@ -71,6 +67,7 @@ function jobOf(urls: string[], { job: file, render, contact, allowPrivate, recor
     ...job,
     contact: given.contact ?? job.contact,
     render: { ...renderSettingsOf(job), ...(given.render && { when: given.render.when }) },
+    politeness: { ...job.politeness, retries: 0 },
     scope: { ...job.scope, allowPrivate: allowPrivate ?? job.scope.allowPrivate },
     extract: job.extract.length > 0 && (records || file) ? job.extract : records ? given.extract : [],
   };
@@ -84,35 +81,18 @@ export async function openScraper(written: string[], options: ScrapeOptions = {}
     if (fault) refuse(`"${selector}" is not a CSS selector: ${fault}.`);
   }
   const job = jobOf(urls, options);
-  const { when, match } = renderSettingsOf(job);
   const optionsFor = markdownOptionsOf(job.extract);
-  const downloader = openDownloader(
+  const modules = modulesIn(dirname(options.job ?? '.'));
+  const loader = await openPageLoader(
     job,
     urls.map((url) => new URL(url)),
+    modules,
   );
-  const pipeline = await createPipeline(job, { modules: modulesIn(dirname(options.job ?? '.')) });
-  let renderer: Renderer | undefined;
-
-  async function load(url: string, redirects = 0): Promise<{ page: Document; lack?: string }> {
-    const page = await downloader.get(url);
-    const isWanted = when === 'always' || (when === 'auto' && page.isHtml && hasScripts(page.text));
-    if (!page.isHtml || !isWanted || !anyOf(match)(page.url)) return { page };
-    renderer ??= (await import('../../browser/renderer.ts')).openRenderer(job);
-    const served = { ...page.head, body: page.body };
-    const { html, problem, location, missing } = await renderer.render({
-      ...downloader.network,
-      url: page.url,
-      page: served,
-    });
-    if (location && redirects === MOST_SCRIPT_REDIRECTS) throw new Error('its scripts redirect without end');
-    if (location) return load(location, redirects + 1);
-    const part = missing.find(({ essential }) => essential);
-    const lack = problem ?? (part && `the browser did not get ${part.url} (${part.reason})`);
-    return { page: html === undefined ? page : renderedDocument(page, html), lack };
-  }
+  const pipeline = await createPipeline(job, { modules });
 
   async function read(url: string): Promise<ScrapedPage> {
-    const { page, lack } = await load(url);
+    const { page, rendered } = await loader.load(url);
+    const part = rendered?.missing.find(({ essential }) => essential);
     const own = optionsFor(page.url);
     const { problem, ...article } = await toMarkdown(page, {
       content: content ?? own.content,
@@ -121,10 +101,10 @@ export async function openScraper(written: string[], options: ScrapeOptions = {}
     });
     const found = await pipeline.pass(page, undefined);
     if (found.blocked) throw new Error('the site answered with a challenge or a refusal');
-    const needsBrowser = when === 'never' && isEmptyShell(page) && article.markdown.length < 60;
+    const needsBrowser = !usesBrowser(job) && isEmptyShell(page) && article.markdown.length < 60;
     const problems = [
       needsBrowser ? 'its scripts may hold its text, so try --render' : problem,
-      lack,
+      rendered?.problem ?? (part && `the browser did not get ${part.url} (${part.reason})`),
       ...found.errors.map(({ valve, message }) => `${valve}: ${message}`),
     ].filter(Boolean);
     return {
@@ -143,7 +123,7 @@ export async function openScraper(written: string[], options: ScrapeOptions = {}
         if (cause instanceof GossamerError && cause.code === 'USAGE') throw cause;
         throw new GossamerError('CRAWL_FAILED', `Cannot scrape ${url}: ${messageOf(cause)}.`, { cause });
       }),
-    close: async () => void (await Promise.all([pipeline.close(), renderer?.close(), downloader.close()])),
+    close: async () => void (await Promise.all([pipeline.close(), loader.close()])),
   };
 }
 

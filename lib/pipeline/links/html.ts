@@ -64,7 +64,9 @@ export function scanHtml({ bytes, charset, isXml }: Markup, options: LinkOptions
     const name = element.attribute('name')?.trim().toLowerCase();
     if (name === 'robots' || name === ROBOTS_NAME) addRobotsRules(found, read(element, 'content') ?? '');
     if (element.attribute('http-equiv')?.toLowerCase() === 'refresh') {
-      addReference(found, 'pages', refreshReference(read(element, 'content') ?? ''));
+      const reference = refreshReference(read(element, 'content') ?? '');
+      found.refresh ??= reference;
+      addReference(found, 'pages', reference);
     }
   }
 

@@ -21,6 +21,8 @@ export interface PageLinks {
   unfollowed: string[];
   /** It is read on the way, so that a page needs no tree for it. */
   title?: string;
+  /** Where a refresh leads. */
+  refresh?: string;
   noindex: boolean;
   nofollow: boolean;
   /** Limits that the page ran into, a word each, for the crawl log. */
@@ -142,12 +144,28 @@ export function findLinks(
   const plain = createLinkResolver(base, () => (syntax === 'style' ? cssCharset(page) : page.charset));
   const resolve = options.routes ? withRoutes(plain) : plain;
   const { title, noindex, nofollow, notes } = found;
+  const byHeader = refresh && parseWebUrl(refresh, url)?.href;
   const { links, unfollowed } = withoutNofollow(
-    resolveAll(found, resolve, refresh && parseWebUrl(refresh, url)?.href),
+    resolveAll(found, resolve, byHeader),
     nofollow && options.nofollow !== 'none',
     found.unfollowed.slice(0, MAX_LINKS).flatMap((reference) => resolve(reference) ?? []),
   );
-  return { links, unfollowed, title, noindex, nofollow, notes: [...notes] };
+  return {
+    links,
+    unfollowed,
+    title,
+    refresh: byHeader || (found.refresh && resolve(found.refresh)),
+    noindex,
+    nofollow,
+    notes: [...notes],
+  };
+}
+
+/** Static sites move a page by leaving a stub that says next to nothing and refreshes to it. */
+export async function refreshTarget(page: Document): Promise<string | undefined> {
+  const { refresh } = findLinks(page, { embeds: false });
+  if (!refresh || refresh === withoutFragment(page.url)) return undefined;
+  return (await import('../../document/shell.ts')).saysLittle(page) ? refresh : undefined;
 }
 
 /** A URL that the page also links to without a mark is followed. */

@@ -20,6 +20,8 @@ export interface References {
   /** Links marked `rel=nofollow`, where the job obeys that. */
   unfollowed: string[];
   base?: string;
+  /** Where a `meta` element sends the browser. */
+  refresh?: string;
   title?: string;
   noindex: boolean;
   nofollow: boolean;

@@ -4,11 +4,15 @@
  */
 import { keys } from '../../backends/layout.ts';
 import type { Backend, RunRef } from '../../backends/ports.ts';
-import { read, update, updateAll } from '../../backends/table.ts';
-import type { SessionState } from '../../run/session.ts';
+import { read, updateAll } from '../../backends/table.ts';
+import type { Client } from '../../fetch/exchange.ts';
+import type { HostFacts } from '../../frontier/hosts.ts';
+import type { Job } from '../../job/schema.ts';
+import type { SessionState, WorkerSession } from '../../run/session.ts';
+import { siteOf } from '../../scope/url.ts';
 
 /** The turn that holds or wants a lease. */
-export interface Claimant extends RunRef {
+interface Claimant extends RunRef {
   session: string;
   host: string;
 }
@@ -23,7 +27,7 @@ interface Lease {
   wanted?: { by: string; until: number };
 }
 
-export type Taking = { taken: true; nextAt: number } | { taken: false; first: boolean };
+type Taking = { taken: true; nextAt: number } | { taken: false; first: boolean };
 
 const nameOf = ({ job, host }: Claimant): string => `${job} ${host}`;
 const isSame = (holder: Claimant | undefined, me: Claimant): boolean =>
@@ -37,7 +41,7 @@ async function silentSince(backend: Backend, holder: Claimant): Promise<number |
   return session.until <= now ? session.until : undefined;
 }
 
-export async function takeLease(backend: Backend, group: string, me: Claimant, delay: number): Promise<Taking> {
+async function takeLease(backend: Backend, group: string, me: Claimant, delay: number): Promise<Taking> {
   const { store, clock, pace } = backend;
   for (;;) {
     const [item] = await store.get<Lease>([keys.lease(group)]);
@@ -59,19 +63,83 @@ export async function takeLease(backend: Backend, group: string, me: Claimant, d
   }
 }
 
-/** Says that the host needs a longer delay than its lease shows, before the holder can die with that knowledge. */
-export async function raiseDelay(backend: Backend, group: string, me: Claimant, delay: number): Promise<void> {
-  await update<Lease>(backend.store, keys.lease(group), (lease) =>
-    lease && isSame(lease.holder, me) && lease.delay < delay ? { ...lease, delay } : undefined,
-  );
+/** The leases that a turn needs for one host. */
+export interface HostLeases {
+  /** Those that it holds. */
+  groups: string[];
+  /** The delay that they show, for whoever takes over should this fetcher die. */
+  delay: number;
+  isLive(): boolean;
+  /** If it does not get them all, the host's facts say when to come back. */
+  take(): Promise<{ isTaken: boolean; nextAt: number }>;
+  raise(delay: number): Promise<void>;
+  release(nextAt: number): Promise<void>;
 }
 
-export async function releaseLeases(backend: Backend, groups: string[], me: Claimant, nextAt: number): Promise<void> {
-  await updateAll<Lease>(backend.store, groups.map(keys.lease), (lease) =>
-    lease && isSame(lease.holder, me)
-      ? { ...lease, holder: undefined, nextAt: Math.max(nextAt, lease.nextAt) }
-      : undefined,
-  );
+/** A host's own lease is always taken, so that jobs which group hosts differently still exclude each other. */
+async function groupsOf(job: Job, client: Client, host: string): Promise<string[]> {
+  switch (job.politeness.groupBy) {
+    case 'host':
+      return [host];
+    case 'domain':
+      return [`*.${siteOf(host)}`, host];
+    case 'ip': {
+      const address = await client.resolve(host.split('#')[0]!);
+      return address ? [`@${address}`, host] : [host];
+    }
+  }
+}
+
+const LONGEST_WAIT = 15_000;
+
+/** The turn that is next in line comes back soon. The others come back ever later, and not all at once. */
+export function comeBackLater({ clock, pace }: Backend, facts: HostFacts, isNextInLine: boolean): void {
+  const soon = Math.max(250, pace.poll);
+  const later = Math.min(soon * 2 ** facts.waits++, LONGEST_WAIT) * (0.5 + clock.random() / 2);
+  const ms = Math.ceil(isNextInLine ? soon : later);
+  facts.delay = { ms, cause: 'shared', until: clock.now() + ms };
+}
+
+/** `turn` is the host whose turn it is. It differs from `host` where its robots.txt redirects. */
+export function hostLeases(
+  { backend, session, job, client }: { backend: Backend; session: WorkerSession; job: Job; client: Client },
+  turn: { host: string; facts: HostFacts },
+  host: string,
+  usualDelay: number,
+): HostLeases {
+  const me: Claimant = { ...session.ref, session: session.id, host: turn.host };
+  const change = (groups: string[], changed: (lease: Lease) => Lease | undefined): Promise<unknown> =>
+    updateAll<Lease>(backend.store, groups.map(keys.lease), (lease) =>
+      lease && isSame(lease.holder, me) ? changed(lease) : undefined,
+    );
+  const leases: HostLeases = {
+    groups: [],
+    delay: usualDelay,
+    isLive: session.isLive,
+    async take() {
+      let nextAt = 0;
+      for (const group of await groupsOf(job, client, host)) {
+        const taking = await takeLease(backend, group, me, leases.delay);
+        if (!taking.taken) {
+          comeBackLater(backend, turn.facts, taking.first);
+          return { isTaken: false, nextAt };
+        }
+        leases.groups.push(group);
+        nextAt = Math.max(nextAt, taking.nextAt);
+      }
+      return { isTaken: true, nextAt };
+    },
+    async raise(delay) {
+      leases.delay = delay;
+      await change(leases.groups, (lease) => (lease.delay < delay ? { ...lease, delay } : undefined));
+    },
+    async release(nextAt) {
+      const groups = leases.groups.splice(0);
+      if (groups.length > 0)
+        await change(groups, (lease) => ({ ...lease, holder: undefined, nextAt: Math.max(nextAt, lease.nextAt) }));
+    },
+  };
+  return leases;
 }
 
 /** Those of the groups whose leases another turn is waiting for. */

@@ -2,11 +2,11 @@
 import type { Entry } from '../../archive/outcome.ts';
 import type { Head } from '../../fetch/exchange.ts';
 import { formatDuration } from '../../job/units.ts';
-import { type Reply, request } from '../visit/request.ts';
-import { isRetryableStatus } from '../visit/retry.ts';
+import { type Reply, request } from './request.ts';
+import { isRetryableStatus } from './classify.ts';
 import { pageToProbe } from './health.ts';
 import { checkRobots, GIVEN_UP_FOR, type RobotsDecision, schemeOf } from './robots.ts';
-import type { Turn } from './turn-state.ts';
+import type { OpenHost } from './host.ts';
 
 /** The head says all that a probe wants to know. */
 const PROBE = {
@@ -15,20 +15,20 @@ const PROBE = {
 };
 
 /** The host's other URLs then fail without a request, as they do when its robots.txt is unreachable. */
-export function giveUpIfOutOfPatience({ facts }: Turn, page: Entry, { blame, classification, at }: Reply): void {
+export function giveUpIfOutOfPatience({ facts }: OpenHost, page: Entry, { blame, classification, at }: Reply): void {
   if (blame !== 'out-of-patience' || !facts.isDown) return;
   const reason = `the host stayed down for ${formatDuration(facts.downMs ?? 0)}: ${classification.reason}`;
   facts.robots[schemeOf(page)] = { is: 'unreachable', until: at + GIVEN_UP_FOR, code: classification.code, reason };
 }
 
 /** Whether a URL may be fetched now: its host is up, and robots.txt allows it. */
-export async function checkHost(turn: Turn, page: Entry): Promise<RobotsDecision> {
+export async function checkHost(host: OpenHost, page: Entry): Promise<RobotsDecision> {
   for (;;) {
-    const decision = await checkRobots(turn, page);
-    const url = pageToProbe(turn.facts);
+    const decision = await checkRobots(host, page);
+    const url = pageToProbe(host.facts);
     if (decision !== 'allowed' || url === undefined) return decision;
-    const reply = await request(turn, { ...PROBE, url }, { purpose: 'probe' });
+    const reply = await request(host, { ...PROBE, url }, { purpose: 'probe' });
     if (!reply) return 'later';
-    giveUpIfOutOfPatience(turn, page, reply);
+    giveUpIfOutOfPatience(host, page, reply);
   }
 }

@@ -3,7 +3,7 @@ import type { Response } from '../../fetch/exchange.ts';
 import { documentOf } from '../../login/log-in.ts';
 import { Document } from '../../document/document.ts';
 import { siteOfUrl } from '../../scope/url.ts';
-import type { RenderedPage } from '../render/render.ts';
+import type { RenderedPage } from '../render/types.ts';
 
 /** A script that leaves for the form is a redirect to it. A page whose own data is refused is itself in doubt. */
 export function asShown(url: string, response: Response, rendered: RenderedPage | undefined): Document {

@@ -1,5 +1,8 @@
 /** One login in a turn. It has cookies of its own, which join the job's only if it succeeds, and nothing of it is archived. */
 import { keys } from '../../backends/layout.ts';
+import type { Backend } from '../../backends/ports.ts';
+import type { Job } from '../../job/schema.ts';
+import type { WorkerSession } from '../../run/session.ts';
 import { read, updateAll } from '../../backends/table.ts';
 import { type CookieStore, type Send, withCookies } from '../../browser/parts/cookie-store.ts';
 import { createJar, type Jar, type SavedCookies, withPinned } from '../../fetch/cookies.ts';
@@ -8,8 +11,15 @@ import { usesBrowser } from '../../job/needs.ts';
 import { type Landing, logIn, LoginUnreachable } from '../../login/log-in.ts';
 import { delayAfter, LONGEST_SLEEP } from '../../run/politeness.ts';
 import { siteOfUrl } from '../../scope/url.ts';
-import type { Turn } from '../host/turn-state.ts';
-import { crawlDelayOf } from '../visit/request.ts';
+import type { OpenHost } from '../host/host.ts';
+import { crawlDelayOf } from '../host/request.ts';
+
+/** The fetcher's session in which a login is made. */
+export interface LoginSession {
+  backend: Backend;
+  session: WorkerSession;
+  job: Job;
+}
 
 /** The turn is ending, which is no fault of the site's. */
 export class LoginInterrupted extends Error {}
@@ -19,7 +29,7 @@ export interface LoggedIn extends Landing {
 }
 
 /** Starts from the cookie file alone, since a site may hide its form from an old session. */
-function ownCookies({ fetcher: { backend, session } }: Turn, jars: Map<string, Jar>): CookieStore {
+function ownCookies({ backend, session }: LoginSession, jars: Map<string, Jar>): CookieStore {
   async function jarOf(url: string): Promise<Jar> {
     const site = siteOfUrl(url);
     const stored = jars.has(site) ? [] : await read<SavedCookies>(backend.store, keys.cookies(session.ref.job, site));
@@ -34,9 +44,9 @@ function ownCookies({ fetcher: { backend, session } }: Turn, jars: Map<string, J
 }
 
 /** Each request keeps the host's delay, but a long one is cut short: a form's token would not outlast it. */
-function politely({ fetcher, throttle, rules, facts }: Turn): Send {
+function politely({ clock, throttle, rules, facts }: OpenHost): Send {
   return async (request) => {
-    throttle.nextAt = Math.min(throttle.nextAt, fetcher.backend.clock.now() + LONGEST_SLEEP);
+    throttle.nextAt = Math.min(throttle.nextAt, clock.now() + LONGEST_SLEEP);
     const sent = await throttle.send(request, ({ ms }) =>
       delayAfter({ delay: rules.delay, fetchMs: ms, errors: 0, crawlDelay: crawlDelayOf(facts) }),
     );
@@ -45,17 +55,22 @@ function politely({ fetcher, throttle, rules, facts }: Turn): Send {
   };
 }
 
-async function inBrowser(turn: Turn, login: LoginSettings, startUrl: string, cookies: CookieStore): Promise<Landing> {
+async function inBrowser(
+  host: OpenHost,
+  login: LoginSettings,
+  startUrl: string,
+  cookies: CookieStore,
+): Promise<Landing> {
   const { logInWithBrowser } = await import('../../login/in-browser.ts');
-  const { fetcher, signals } = turn;
+  const { job, client, signals } = host;
   try {
     return await logInWithBrowser({
-      job: fetcher.job,
+      job,
       login,
       startUrl,
       cookies,
-      sendPage: politely(turn),
-      sendPart: (request) => fetcher.client.fetch(request),
+      sendPage: politely(host),
+      sendPart: (request) => client.fetch(request),
       signal: signals.cut,
     });
   } catch (error) {
@@ -63,14 +78,19 @@ async function inBrowser(turn: Turn, login: LoginSettings, startUrl: string, coo
   }
 }
 
-/** The turn's throttle must be open. */
-export async function attemptLogin(turn: Turn, login: LoginSettings, startUrl: string): Promise<LoggedIn> {
-  const { backend, session, job } = turn.fetcher;
+/** The host's throttle must be open. */
+export async function attemptLogin(
+  own: LoginSession,
+  host: OpenHost,
+  login: LoginSettings,
+  startUrl: string,
+): Promise<LoggedIn> {
+  const { backend, session, job } = own;
   const jars = new Map<string, Jar>();
-  const cookies = ownCookies(turn, jars);
+  const cookies = ownCookies(own, jars);
   const landing = usesBrowser(job)
-    ? await inBrowser(turn, login, startUrl, cookies)
-    : await logIn(withCookies(politely(turn), cookies), login, startUrl);
+    ? await inBrowser(host, login, startUrl, cookies)
+    : await logIn(withCookies(politely(host), cookies), login, startUrl);
   const sites = [...jars.keys()];
   await updateAll<SavedCookies>(
     backend.store,

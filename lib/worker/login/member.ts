@@ -2,11 +2,10 @@
 import { keys } from '../../backends/layout.ts';
 import { read } from '../../backends/table.ts';
 import type { Entry } from '../../archive/outcome.ts';
-import type { Backend, RunRef } from '../../backends/ports.ts';
+import type { Recall } from '../../archive/recall.ts';
 import type { Response } from '../../fetch/exchange.ts';
 import type { LoginSettings } from '../../job/login.ts';
-import { isSignedIn } from '../../job/needs.ts';
-import type { Job } from '../../job/schema.ts';
+import { isSignedIn, usesBrowser } from '../../job/needs.ts';
 import { expandSecrets, namesSecret } from '../../job/secrets.ts';
 import { secretsOf } from '../../login/credentials.ts';
 import { type ImportedCookies, importCookies } from '../../login/import-cookies.ts';
@@ -21,23 +20,25 @@ import { failRun } from '../../run/run.ts';
 import { siteOf } from '../../scope/url.ts';
 import { rootOf } from '../../frontier/admission.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
-import type { Turn } from '../host/turn-state.ts';
-import type { RenderedPage } from '../render/render.ts';
-import { request } from '../visit/request.ts';
+import type { OpenHost } from '../host/host.ts';
+import type { RenderedPage } from '../render/types.ts';
+import { request } from '../host/request.ts';
 import { accountPageTest } from './account-pages.ts';
 import { asShown } from './as-shown.ts';
+import type { Jars } from '../host/jars.ts';
+import type { LoginSession } from './attempt.ts';
 import { renewLogin } from './renewal.ts';
 import { teaserTest } from './teasers.ts';
 
 /** `again` fetches the URL once more, `later` leaves it for another turn, and a text is why it cannot be had. */
-export type MemberDecision = 'stands' | 'again' | 'later' | { denied: string };
+export type MemberDecision = 'accepted' | 'again' | 'later' | { denied: string };
 
 /** The tries at one URL. */
 export interface MemberVisit {
   judgeServed(response: Response): Promise<MemberDecision>;
   /** In a job with a browser, a script may yet add what members see, or show the form. */
   judgeRendered(response: Response, rendered: RenderedPage | undefined): Promise<MemberDecision>;
-  /** Whether a response that stands refuses the account, and not the crawler. */
+  /** Whether a response that is accepted refuses the account, and not the crawler. */
   isForbidden(response: Response): boolean;
 }
 
@@ -49,8 +50,7 @@ export interface Membership {
   isAccountPage(entry: Entry): boolean;
   /** What a page's `localStorage` starts with. */
   storageFor(url: string): Record<string, string> | undefined;
-  /** Returns `undefined` if the URL must wait for the login. */
-  begin(turn: Turn, entry: UrlState): Promise<MemberVisit | undefined>;
+  begin(host: OpenHost, entry: UrlState): Promise<MemberVisit | 'later'>;
 }
 
 const ignore = (): void => {};
@@ -70,7 +70,9 @@ const REFUSED = 'the site refuses it even after a login';
 const TEASER = 'it looks as it does to strangers, even after a login. If the site has a new look, set login.loggedIn';
 const REFUSALS = new Set([400, 401, 403, 404, 410]);
 
-export async function openMember(backend: Backend, ref: RunRef, job: Job): Promise<Membership> {
+export async function openMember(own: LoginSession, jars: Jars, recall: Recall): Promise<Membership> {
+  const { backend, job } = own;
+  const { ref } = own.session;
   const { store } = backend;
   const login = job.login && withSecrets(job.login);
   const { cookies } = job.fetch;
@@ -78,7 +80,7 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
   const imported = cookies ? await read<ImportedCookies>(store, keys.importedCookies(ref.job)) : undefined;
   // What a site gives a stranger is no secret, whatever the proxy's password.
   const redactor = { ...createRedactor(secretsOf(job)), ...(!isSignedIn(job) && LEARNING_NOTHING) };
-  const findTeaser = teaserTest(backend, ref.job, login);
+  const findTeaser = teaserTest(backend, ref.job, recall, login);
   let state: LoginState = { run: ref.run, logins: 0 };
   const earlier = login ? await readLoginState(store, ref.job, ref.run) : state;
 
@@ -87,15 +89,15 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
   };
   redactStorage(imported?.storage);
 
-  async function adopt({ fetcher }: Turn, newer: LoginState): Promise<void> {
-    await fetcher.jars.refresh(newer.sites ?? []);
+  async function adopt(newer: LoginState): Promise<void> {
+    await jars.refresh(newer.sites ?? []);
     redactStorage(newer.storage);
     if (newer.logins >= state.logins) state = newer;
   }
 
-  async function renew(turn: Turn, entry: Entry, logins: number): Promise<boolean> {
-    const renewed = await renewLogin(turn, login!, rootOf(entry), logins);
-    if (renewed) await adopt(turn, renewed);
+  async function renew(host: OpenHost, entry: Entry, logins: number): Promise<boolean> {
+    const renewed = await renewLogin(own, host, login!, rootOf(entry), logins);
+    if (renewed) await adopt(renewed);
     return renewed !== undefined;
   }
 
@@ -108,16 +110,16 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
   }
 
   /** Asks for a page that is known to show members something. That costs less than a login, and is no risk. */
-  async function isAlive(turn: Turn, page: Document): Promise<boolean | 'later'> {
+  async function isAlive(host: OpenHost, page: Document): Promise<boolean | 'later'> {
     const url = state.memberPage;
     if (!url || url === page.url || new URL(url).host !== new URL(page.url).host) return false;
-    const reply = await request(turn, { url }, { purpose: 'guess' });
+    const reply = await request(host, { url }, { purpose: 'guess' });
     if (!reply) return 'later';
     return reply.exchange.kind === 'response' && showsMember(documentOf(url, reply.exchange), login);
   }
 
   async function denied(entry: Entry, sign: SessionSign, reason = REFUSED): Promise<MemberDecision> {
-    if (sign === 'doubt') return 'stands';
+    if (sign === 'doubt') return 'accepted';
     if (!login) return { denied: 'the site asks for a login, so the cookies in fetch.cookies may have expired' };
     if (!state.isProven && /^R*$/.test(entry.path)) {
       await failRun(backend, ref, refusal(login, `afterwards ${entry.url} still asked for a login`).message);
@@ -125,9 +127,9 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
     return { denied: reason };
   }
 
-  function visitOf(turn: Turn, entry: UrlState): MemberVisit {
-    const site = siteOf(turn.host);
-    const cookieHeader = (): string | undefined => turn.jar.header(entry.url, backend.clock.now());
+  function visitOf(host: OpenHost, entry: UrlState): MemberVisit {
+    const site = siteOf(host.name);
+    const cookieHeader = (): string | undefined => host.jar.header(entry.url, backend.clock.now());
     /** The login that the latest request went out under, and whether it was made for this URL. */
     let { logins } = state;
     let isFresh = false;
@@ -145,8 +147,8 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
     /** Another fetcher may have logged in, or been handed a newer cookie. */
     async function hasNewerSession(): Promise<boolean> {
       const before = cookieHeader();
-      if (login) await adopt(turn, await readLoginState(store, ref.job, ref.run));
-      else await turn.fetcher.jars.refresh([site]);
+      if (login) await adopt(await readLoginState(store, ref.job, ref.run));
+      else await jars.refresh([site]);
       return state.logins > logins || cookieHeader() !== before;
     }
 
@@ -154,7 +156,7 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
       login !== undefined && !isFresh && (state.isProven ?? logins < MOST_UNPROVEN_LOGINS[sign]);
 
     async function afterLogin(): Promise<MemberDecision> {
-      if (!(await renew(turn, entry, logins))) return 'later';
+      if (!(await renew(host, entry, logins))) return 'later';
       isFresh = true;
       return again();
     }
@@ -173,36 +175,36 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
       const sign = hasSession() ? signOf(page, login, isUnrendered) : undefined;
       if (sign !== 'denial' && REFUSALS.has(page.head.status) && looksRedacted(entry.url))
         return { denied: "its address held the password or the session's key, which was overwritten" };
-      if (!hasSession()) return 'stands';
+      if (!hasSession()) return 'accepted';
       if (!sign) {
         const finding =
-          shown && !login?.loggedIn && (await findTeaser(turn, { served, shown, entry }, state.memberPage));
+          shown && !login?.loggedIn && (await findTeaser(host, { served, shown, entry }, state.memberPage));
         if (finding === 'later') return finding;
         if (finding === 'teaser' || finding === 'unsure') return judgeTeaser(finding === 'teaser' ? 'denial' : 'doubt');
         await noteMemberPage(page, wasDenied && !isUnrendered);
-        return 'stands';
+        return 'accepted';
       }
       wasDenied ||= sign === 'denial' || page.head.status >= 400;
       if (refetches >= MOST_REFETCHES) return denied(entry, sign);
 
       if (await hasNewerSession()) return again();
       if (!login || !mayLogIn(sign)) return denied(entry, sign);
-      if (sign === 'doubt' && !state.memberPage && !login.loggedIn && page.head.status === 404) return 'stands';
+      if (sign === 'doubt' && !state.memberPage && !login.loggedIn && page.head.status === 404) return 'accepted';
 
-      const alive = await isAlive(turn, page);
+      const alive = await isAlive(host, page);
       if (alive === 'later') return 'later';
       if (alive) return state.logins > logins ? again() : denied(entry, sign);
       return afterLogin();
     }
 
-    const hasBrowser = turn.fetcher.renderer !== undefined;
+    const hasBrowser = usesBrowser(job);
     return {
       judgeServed(response) {
         const served = documentOf(entry.url, response);
         return judge(served, hasBrowser ? undefined : served);
       },
       judgeRendered: async (response, rendered) =>
-        hasBrowser ? judge(documentOf(entry.url, response), asShown(entry.url, response, rendered)) : 'stands',
+        hasBrowser ? judge(documentOf(entry.url, response), asShown(entry.url, response, rendered)) : 'accepted',
       isForbidden: (response) =>
         response.status === 403 && hasSession() && !isChallenge(documentOf(entry.url, response)),
     };
@@ -213,9 +215,9 @@ export async function openMember(backend: Backend, ref: RunRef, job: Job): Promi
     isLoginPage: (url) => login !== undefined && isLoginUrl(url) && isFormUrl(url, login),
     isAccountPage: accountPageTest(job, () => [...(state.sites ?? earlier.sites ?? []), ...(imported?.sites ?? [])]),
     storageFor: (url) => (state.storage ?? imported?.storage)?.[new URL(url).origin],
-    async begin(turn, entry) {
-      if (login && state.logins === 0 && !(await renew(turn, entry, 0))) return undefined;
-      return visitOf(turn, entry);
+    async begin(host, entry) {
+      if (login && state.logins === 0 && !(await renew(host, entry, 0))) return 'later';
+      return visitOf(host, entry);
     },
   };
 }

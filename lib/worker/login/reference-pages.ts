@@ -6,8 +6,8 @@ import { read, update } from '../../backends/table.ts';
 import type { LoginSettings } from '../../job/login.ts';
 import { Audience, audienceOf } from '../../login/audience.ts';
 import { documentOf } from '../../login/log-in.ts';
-import type { Turn } from '../host/turn-state.ts';
-import { request } from '../visit/request.ts';
+import type { OpenHost } from '../host/host.ts';
+import { request } from '../host/request.ts';
 
 /** A page's audience as it was served, and as the browser showed it. It is a stored format: see docs/formats.md. */
 export interface ReferencePage {
@@ -23,9 +23,9 @@ export interface ReferencePages {
   bestOf(host: string): Promise<Audience>;
   add(host: string, page: ReferencePage): Promise<void>;
   /** `landing` is where the login ended. It may show a member only just then, so it proves no end of the session. */
-  check(turn: Turn, landing: string | undefined): Promise<SessionState | 'later'>;
+  check(host: OpenHost, landing: string | undefined): Promise<SessionState | 'later'>;
   /** Whether a request without cookies gets less than the page did. */
-  beatsStranger(turn: Turn, page: ReferencePage): Promise<boolean | 'later'>;
+  beatsStranger(host: OpenHost, page: ReferencePage): Promise<boolean | 'later'>;
 }
 
 const MOST_PAGES = 3;
@@ -50,27 +50,27 @@ export function openReferencePages(store: Store, job: string, login: LoginSettin
       .toSorted((a, b) => worthOf(b) - worthOf(a))
       .filter(({ url }, index, all) => all.findIndex((page) => page.url === url) === index);
 
-  async function ask(turn: Turn, url: string): Promise<Audience | undefined | 'later'> {
-    const reply = await request(turn, { url }, { purpose: 'guess' });
+  async function ask(host: OpenHost, url: string): Promise<Audience | undefined | 'later'> {
+    const reply = await request(host, { url }, { purpose: 'guess' });
     if (!reply) return 'later';
     return reply.exchange.kind === 'response' ? audienceOf(documentOf(url, reply.exchange), login) : undefined;
   }
 
-  async function beatsStranger(turn: Turn, { url, served }: ReferencePage): Promise<boolean | 'later'> {
-    const jar = { ...turn.jar, header: () => undefined, accept: async () => false };
-    const audience = await ask({ ...turn, jar }, url);
+  async function beatsStranger(host: OpenHost, { url, served }: ReferencePage): Promise<boolean | 'later'> {
+    const jar = { ...host.jar, header: () => undefined, accept: async () => false };
+    const audience = await ask({ ...host, jar }, url);
     if (audience === 'later') return audience;
     const isLess = audience !== undefined && audience < served;
     if (isLess) tells.set(url, true);
     return isLess;
   }
 
-  async function stateBy(turn: Turn, page: ReferencePage): Promise<SessionState | 'later'> {
-    const audience = await ask(turn, page.url);
+  async function stateBy(host: OpenHost, page: ReferencePage): Promise<SessionState | 'later'> {
+    const audience = await ask(host, page.url);
     if (audience === 'later') return audience;
     if (audience === undefined) return 'unknown';
     if (audience < page.served) return 'over';
-    const isTelling = audience === Audience.member || (tells.get(page.url) ?? (await beatsStranger(turn, page)));
+    const isTelling = audience === Audience.member || (tells.get(page.url) ?? (await beatsStranger(host, page)));
     if (isTelling === 'later') return isTelling;
     tells.set(page.url, isTelling);
     return isTelling ? 'alive' : 'unknown';
@@ -85,19 +85,18 @@ export function openReferencePages(store: Store, job: string, login: LoginSettin
       if (withPage(await pagesOf(host)).includes(page))
         stored.set(host, await update(store, keys.referencePages(job, host), withPage));
     },
-    async check(turn, landing) {
-      const { host } = turn;
-      const known = [...(await pagesOf(host)), ...(latest.has(host) ? [latest.get(host)!] : [])];
+    async check(host, landing) {
+      const known = [...(await pagesOf(host.name)), ...(latest.has(host.name) ? [latest.get(host.name)!] : [])];
       const lesser: string[] = [];
       for (const page of ranked(known).filter(({ url }) => tells.get(url) !== false)) {
-        const state = await stateBy(turn, page);
+        const state = await stateBy(host, page);
         if (state === 'over') lesser.push(page.url);
         // Those that showed less while the session lives have themselves changed.
         if (state === 'alive') for (const url of lesser) tells.set(url, false);
         if (state === 'alive' || state === 'later') return state;
       }
       const isUnasked = landing && !lesser.includes(landing) && tells.get(landing) !== false;
-      const audience = isUnasked ? await ask(turn, landing) : undefined;
+      const audience = isUnasked ? await ask(host, landing) : undefined;
       if (audience === 'later') return audience;
       if (audience === Audience.member) return 'alive';
       return lesser.length > 0 ? 'over' : 'unknown';

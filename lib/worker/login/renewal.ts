@@ -6,18 +6,18 @@ import { type LoginState, updateLoginState } from '../../login/state.ts';
 import { LONGEST_SLEEP } from '../../run/politeness.ts';
 import { failRun } from '../../run/run.ts';
 import { DEFAULT_PATIENCE } from '../host/health.ts';
-import type { Turn } from '../host/turn-state.ts';
-import { waitForLease } from '../visit/request.ts';
-import { attemptLogin, LoginInterrupted } from './attempt.ts';
+import type { OpenHost } from '../host/host.ts';
+import { comeBackLater } from '../host/leases.ts';
+import { attemptLogin, LoginInterrupted, type LoginSession } from './attempt.ts';
 
 /** A turn that has not finished by then is taken for dead. */
 const LONGEST_LOGIN = 120_000;
 const LONGEST_BACK_OFF = 300_000;
 
 /** A site that has let us in before is waited for as any host in an outage is. */
-function afterFault({ fetcher }: Turn, state: LoginState): LoginState | 'given-up' {
-  const { retries, patience = DEFAULT_PATIENCE } = fetcher.job.politeness;
-  const now = fetcher.backend.clock.now();
+function afterFault({ backend, job }: LoginSession, state: LoginState): LoginState | 'given-up' {
+  const { retries, patience = DEFAULT_PATIENCE } = job.politeness;
+  const now = backend.clock.now();
   const { faults = 0, faultySince = now } = state;
   if (faults >= retries && (state.logins === 0 || now - faultySince >= patience)) return 'given-up';
   return {
@@ -30,56 +30,62 @@ function afterFault({ fetcher }: Turn, state: LoginState): LoginState | 'given-u
 }
 
 /** The run ends, and until it has, nobody else tries. */
-async function giveUp({ fetcher: { backend, session } }: Turn, state: LoginState, reason: string): Promise<LoginState> {
+async function giveUp({ backend, session }: LoginSession, state: LoginState, reason: string): Promise<LoginState> {
   await failRun(backend, session.ref, reason);
   return { ...state, holder: undefined, until: backend.clock.now() + LONGEST_LOGIN };
 }
 
-async function loggedIn(turn: Turn, login: LoginSettings, startUrl: string, state: LoginState): Promise<LoginState> {
+async function loggedIn(
+  own: LoginSession,
+  host: OpenHost,
+  login: LoginSettings,
+  startUrl: string,
+  state: LoginState,
+): Promise<LoginState> {
   try {
     const {
       sites,
       memberPage = state.memberPage,
       isProven = state.isProven,
       storage,
-    } = await attemptLogin(turn, login, startUrl);
+    } = await attemptLogin(own, host, login, startUrl);
     return { run: state.run, logins: state.logins + 1, needless: state.needless, sites, memberPage, isProven, storage };
   } catch (error) {
     if (error instanceof LoginInterrupted) return { ...state, holder: undefined, until: undefined };
     if (error instanceof GossamerError && (error.code === 'BAD_JOB' || error.code === 'USAGE'))
-      return giveUp(turn, state, error.message);
+      return giveUp(own, state, error.message);
     if (!(error instanceof LoginUnreachable)) throw error;
-    const next = afterFault(turn, state);
-    return next === 'given-up' ? giveUp(turn, state, `The login failed. ${error.message}.`) : next;
+    const next = afterFault(own, state);
+    return next === 'given-up' ? giveUp(own, state, `The login failed. ${error.message}.`) : next;
   }
 }
 
 /** Returns the state after a later login than number `logins`, or `undefined` if the turn must come back for it. */
 export async function renewLogin(
-  turn: Turn,
+  own: LoginSession,
+  host: OpenHost,
   login: LoginSettings,
   startUrl: string,
   logins: number,
 ): Promise<LoginState | undefined> {
-  const { fetcher, throttle, facts } = turn;
-  const { store, clock } = fetcher.backend;
-  const { ref, id } = fetcher.session;
-  const opening = await throttle.open();
-  if (opening !== 'open') return void waitForLease(turn, opening === 'next-in-line');
+  const { throttle, facts } = host;
+  const { store, clock } = own.backend;
+  const { ref, id } = own.session;
+  if (!(await throttle.open())) return undefined;
   if (throttle.nextAt - clock.now() > LONGEST_SLEEP) {
     facts.delay = { ms: throttle.nextAt - clock.now(), cause: 'shared', until: throttle.nextAt };
     return undefined;
   }
 
-  const holder = `${id} ${turn.host}`;
+  const holder = `${id} ${host.name}`;
   let state = await updateLoginState(store, ref, (old) =>
     old.logins > logins || (old.until ?? 0) > clock.now()
       ? undefined
       : { ...old, holder, until: clock.now() + LONGEST_LOGIN },
   );
   if (state.holder === holder && state.logins <= logins) {
-    const next = await loggedIn(turn, login, startUrl, state);
+    const next = await loggedIn(own, host, login, startUrl, state);
     state = await updateLoginState(store, ref, () => next);
   }
-  return state.logins > logins ? state : void waitForLease(turn, false);
+  return state.logins > logins ? state : void comeBackLater(own.backend, facts, false);
 }

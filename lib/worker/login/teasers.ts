@@ -1,6 +1,7 @@
 /** Notices a page that answers 200 and shows less of a member than the site has shown before. */
 import { readDocument } from '../../archive/bodies.ts';
 import { lastWholeOf, readableOf } from '../../archive/outcome.ts';
+import type { Recall } from '../../archive/recall.ts';
 import type { Backend } from '../../backends/ports.ts';
 import type { Document } from '../../document/document.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
@@ -8,7 +9,7 @@ import type { UrlState } from '../../frontier/url-state.ts';
 import type { LoginSettings } from '../../job/login.ts';
 import { Audience, audienceOf } from '../../login/audience.ts';
 import { hostKey } from '../../scope/url.ts';
-import type { Turn } from '../host/turn-state.ts';
+import type { OpenHost } from '../host/host.ts';
 import { openReferencePages, type ReferencePage } from './reference-pages.ts';
 
 /** A `teaser` is known to show less than a member got. An `unsure` page only looks so, and a login would tell. */
@@ -20,40 +21,44 @@ export interface PageAsSeen {
   entry: UrlState;
 }
 
-export type TeaserTest = (turn: Turn, page: PageAsSeen, landing: string | undefined) => Promise<TeaserFinding>;
+export type TeaserTest = (host: OpenHost, page: PageAsSeen, landing: string | undefined) => Promise<TeaserFinding>;
 
-export function teaserTest({ store, blobs }: Backend, job: string, login: LoginSettings | undefined): TeaserTest {
+export function teaserTest(
+  { store, blobs }: Backend,
+  job: string,
+  recall: Recall,
+  login: LoginSettings | undefined,
+): TeaserTest {
   const references = openReferencePages(store, job, login);
   /** The hosts on which a cookie file's session is over. Nothing renews it, so they need not be asked again. */
   const expired = new Set<string>();
 
   /** A stored page that cannot be read is nothing to compare with. */
-  async function lastAudience({ fetcher }: Turn, entry: UrlState): Promise<Audience> {
-    const before = await fetcher.recall(entry.id, entry.before);
+  async function lastAudience(entry: UrlState): Promise<Audience> {
+    const before = await recall(entry.id, entry.before);
     const page = before && lastWholeOf(before);
     if (page?.status !== 200) return Audience.nobody;
     const read = async (spool: Spool) => audienceOf(await readDocument(blobs, job, readableOf(page), { spool }), login);
     return (await withSpool(read, { budget: null }).catch(() => undefined)) ?? Audience.nobody;
   }
 
-  async function judge(turn: Turn, page: ReferencePage, entry: UrlState, landing?: string): Promise<TeaserFinding> {
-    const { host } = turn;
-    const hasLostMark = async (): Promise<boolean> => page.shown < (await lastAudience(turn, entry));
-    const isBelowOthers = landing !== undefined || page.shown < (await references.bestOf(host));
+  async function judge(host: OpenHost, page: ReferencePage, entry: UrlState, landing?: string): Promise<TeaserFinding> {
+    const hasLostMark = async (): Promise<boolean> => page.shown < (await lastAudience(entry));
+    const isBelowOthers = landing !== undefined || page.shown < (await references.bestOf(host.name));
     if (!isBelowOthers && !(await hasLostMark())) return 'whole';
-    if (expired.has(host)) return 'teaser';
+    if (expired.has(host.name)) return 'teaser';
 
-    const session = await references.check(turn, landing);
+    const session = await references.check(host, landing);
     if (session === 'alive' || session === 'later') return session === 'alive' ? 'whole' : session;
     if (session === 'unknown' && !(await hasLostMark())) return 'unsure';
     // The site may have changed how it marks its members.
-    const isMembers = await references.beatsStranger(turn, page);
+    const isMembers = await references.beatsStranger(host, page);
     if (isMembers) return isMembers === 'later' ? isMembers : 'whole';
-    if (!login && session === 'over') expired.add(host);
+    if (!login && session === 'over') expired.add(host.name);
     return 'teaser';
   }
 
-  return async (turn, { served, shown, entry }, landing) => {
+  return async (host, { served, shown, entry }, landing) => {
     const audience = audienceOf(shown, login);
     if (!audience) return 'whole';
     const page = {
@@ -61,11 +66,11 @@ export function teaserTest({ store, blobs }: Backend, job: string, login: LoginS
       shown: audience,
       served: served === shown ? audience : (audienceOf(served, login) ?? Audience.nobody),
     };
-    const ownLanding = landing && hostKey(new URL(landing)) === turn.host ? landing : undefined;
-    if (audience === Audience.member) expired.delete(turn.host);
-    const finding = audience === Audience.member ? 'whole' : await judge(turn, page, entry, ownLanding);
+    const ownLanding = landing && hostKey(new URL(landing)) === host.name ? landing : undefined;
+    if (audience === Audience.member) expired.delete(host.name);
+    const finding = audience === Audience.member ? 'whole' : await judge(host, page, entry, ownLanding);
     const isUsable = (finding === 'whole' || finding === 'unsure') && audience > Audience.stranger;
-    if (isUsable) await references.add(turn.host, page);
+    if (isUsable) await references.add(host.name, page);
     return finding;
   };
 }

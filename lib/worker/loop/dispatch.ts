@@ -34,10 +34,10 @@ export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<
   async function giveWay(): Promise<void> {
     const wanted = await wantedLeases(
       backend,
-      [...turns.values()].flatMap(({ throttle }) => throttle.groups),
+      [...turns.values()].flatMap(({ leases }) => leases.groups),
     );
     for (const turn of turns.values())
-      if (turn.throttle.groups.some((group) => wanted.has(group))) turn.dismiss(Infinity);
+      if (turn.leases.groups.some((group) => wanted.has(group))) turn.dismiss(Infinity);
   }
 
   async function commit(): Promise<void> {

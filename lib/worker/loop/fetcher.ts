@@ -7,19 +7,18 @@ import type { Backend } from '../../backends/ports.ts';
 import type { ClientOptions } from '../../fetch/client.ts';
 import type { Client } from '../../fetch/exchange.ts';
 import { isSignedIn, usesBrowser } from '../../job/needs.ts';
-import type { Job } from '../../job/schema.ts';
 import { createPipeline, type Pipeline } from '../../pipeline/index.ts';
 import { hostKey } from '../../scope/url.ts';
 import { modulesOf } from '../../seeds/modules.ts';
 import { loadRoots, readSettings } from '../../seeds/settings.ts';
-import { type Admission, createAdmission } from '../../frontier/admission.ts';
+import { createAdmission } from '../../frontier/admission.ts';
 import { type PageBudget, createPageBudget } from '../budget/page-budget.ts';
 import type { Membership } from '../login/member.ts';
 import type { PageRenderer } from '../render/render.ts';
-import { type Committer, createCommitter } from './committer.ts';
+import { createCommitter } from './committer.ts';
 import { type Jars, openJars } from '../host/jars.ts';
-import type { HostQueue } from '../../frontier/queue.ts';
-import { createSeen, type Seen } from '../../frontier/seen.ts';
+import type { Scheduler } from '../visit/discovery.ts';
+import { createSeen } from '../../frontier/seen.ts';
 import type { WorkerSession } from '../../run/session.ts';
 import { jobDuring } from '../../run/limits.ts';
 import { damagedFiles } from '../../archive/damage.ts';
@@ -40,17 +39,14 @@ export interface FetcherContext {
   onCommit?(commit: Commit): void;
 }
 
-export interface Fetcher {
+export interface Fetcher extends Scheduler {
   backend: Backend;
   context: FetcherContext;
   session: WorkerSession;
-  job: Job;
   /** Names the settings that decide which links and records a page gives. */
   extractionHash: string;
-  admission: Admission;
   pageBudget: PageBudget;
   client: Client;
-  committer: Committer;
   jars: Jars;
   pipeline: Pipeline;
   /** Present if the job uses a browser. */
@@ -60,9 +56,6 @@ export interface Fetcher {
   recall: Recall;
   /** The segments with a file that is known to be damaged. */
   damagedSegments(): Promise<Set<string>>;
-  seen: Seen;
-  /** The queues of the turns in progress, by host. */
-  queues: Map<string, HostQueue>;
   /** Hosts of URLs that an operator added, which are trusted as the seeds' are. */
   added: Set<string>;
 }
@@ -84,10 +77,19 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
   const modules = modulesOf(backend.blobs, id, settings);
   // A proxy's password may be echoed like any other.
   const isMember = isSignedIn(job) || /[@$]/.test(job.fetch.proxy ?? '');
-  const member = isMember
-    ? await (await import('../login/member.ts')).openMember(backend, session.ref, job)
+  const recall = createRecall(backend, id);
+  const jars = openJars(backend.store, id, (cookies) => member?.redactor.addCookies(cookies));
+  const member: Membership | undefined = isMember
+    ? await (await import('../login/member.ts')).openMember({ backend, session, job }, jars, recall)
     : undefined;
-  const jars = openJars(backend.store, id, member?.redactor.addCookies);
+  const scheduler: Scheduler = {
+    job,
+    admission: createAdmission(job, roots, backend.clock.now()),
+    committer: createCommitter(backend, session, job),
+    seen: createSeen((backend.clock.random() * 2 ** 32) | 0),
+    queues: new Map(),
+  };
+  const browser = usesBrowser(job) ? await import('../render/in-crawl.ts') : undefined;
   const extractionHash = JSON.stringify([
     job.extract,
     job.filters,
@@ -99,24 +101,20 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
   ]);
   let damaged: Promise<Set<string>> | undefined;
   return {
+    ...scheduler,
     backend,
     context,
     session,
-    job,
     extractionHash: hash('sha1', extractionHash, 'base64url').slice(0, 8),
-    admission: createAdmission(job, roots, backend.clock.now()),
     pageBudget: createPageBudget(backend, session, job.limits.pages),
     client,
-    committer: createCommitter(backend, session, job),
     jars,
     pipeline: await createPipeline(job, { modules }),
-    renderer: usesBrowser(job) ? (await import('../render/render.ts')).openPageRenderer(job, modules) : undefined,
+    renderer: browser?.openCrawlRenderer(backend, session.ref, scheduler, { modules, storageFor: member?.storageFor }),
     member,
-    recall: createRecall(backend, id),
+    recall,
     damagedSegments: () =>
       (damaged ??= damagedFiles(backend.blobs, id).then((files) => new Set(files.map(({ segment }) => segment)))),
-    seen: createSeen((backend.clock.random() * 2 ** 32) | 0),
-    queues: new Map(),
     added,
   };
 }

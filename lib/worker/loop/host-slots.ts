@@ -5,7 +5,7 @@ import { dueHosts, type Host, updateHosts } from '../../frontier/hosts.ts';
 import { MOST_REMEMBERED } from '../../frontier/queue.ts';
 import { createCostBudget } from '../budget/cost-budget.ts';
 import { sendTickets } from '../../run/tickets.ts';
-import { type RunningTurn, startTurn } from '../host/turn.ts';
+import { type RunningTurn, startTurn } from './turn.ts';
 import { preloadItems } from './preload.ts';
 import type { RunMonitor } from './run-monitor.ts';
 

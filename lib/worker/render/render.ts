@@ -1,6 +1,6 @@
 /** Passes a fetched page through the browser, where the job asks for that. */
 import { LRUCache } from 'lru-cache';
-import type { Answer, Outcome, StoredPart } from '../../archive/outcome.ts';
+import type { Outcome, StoredPart } from '../../archive/outcome.ts';
 import { renderedDocument } from '../../document/rendered-document.ts';
 import type { Renderer, Rendering } from '../../browser/renderer.ts';
 import { GossamerError } from '../../errors.ts';
@@ -8,53 +8,32 @@ import { renderSettingsOf } from '../../job/render.ts';
 import type { Job } from '../../job/schema.ts';
 import type { Document, ModuleLoader } from '../../pipeline/index.ts';
 import { anyOf } from '../../pipeline/matching.ts';
-import { wakeController } from '../../run/run.ts';
-import type { Turn } from '../host/turn-state.ts';
+import type { OpenHost } from '../host/host.ts';
 import { redactRendering } from '../login/redact-rendering.ts';
-import { createAutoChoice } from './auto/index.ts';
+import { createAutoChoice, type Sampling } from './auto/index.ts';
 import { ownFailures } from './completeness.ts';
 import { networkOf } from './network.ts';
-
-export interface RenderedPage extends Rendering {
-  /** What is read in place of the page as served. Absent if the browser failed on it, or it `isNeedless`. */
-  document?: Document;
-  /** It was a sample, and showed no more than the page as served. */
-  isNeedless?: true;
-  /** Present if the page should be tried again, since its tab died or a part of its own failed. */
-  retryReason?: string;
-  /** Where the parts that it used are archived. Present in a job with `revisit`. */
-  parts?: StoredPart[];
-  embeds: string[];
-  /** The size of the parts that were fetched for it. */
-  bytes: number;
-}
-
-/** `later` means that the page must wait for a later turn. `kind` is the kind of page that `auto` takes it for. */
-export type RenderResult = { rendered?: RenderedPage; kind?: string } | 'later';
-
-/** Decides which pages are rendered. */
-export interface Choice {
-  choose(
-    turn: Turn,
-    page: Outcome,
-    served: Document,
-    before: Outcome | undefined,
-    render: () => Promise<RenderedPage | 'later'>,
-  ): Promise<RenderResult>;
-  /** Whether a page that the server says is unchanged, and that was read as served, must be looked at again. */
-  wantsAgain(turn: Turn, page: Outcome, stored: Answer): Promise<boolean>;
-  close(): Promise<void>;
-}
+import type { Choice, RenderedPage, RenderResult } from './types.ts';
 
 export interface PageRenderer extends Pick<Choice, 'wantsAgain' | 'close'> {
-  render(turn: Turn, page: Outcome, served: Document, before: Outcome | undefined): Promise<RenderResult>;
+  render(host: OpenHost, page: Outcome, served: Document, before: Outcome | undefined): Promise<RenderResult | 'later'>;
+}
+
+/** What the renderer's owner hands in. */
+export interface RenderServices {
+  modules: ModuleLoader;
+  sampling: Sampling;
+  /** What a page's `localStorage` starts with. */
+  storageFor?(url: string): Record<string, string> | undefined;
+  /** A browser that does not start would fail every page alike. */
+  onNoBrowser(error: GossamerError): Promise<void>;
 }
 
 /** A page that crashes its tab by itself does so each time, at a cost. */
 const MOST_CRASH_RETRIES = 2;
 
 const ALWAYS: Choice = {
-  async choose(_turn, _page, _served, _before, render) {
+  async choose(_host, _page, _served, _before, render) {
     const rendered = await render();
     return rendered === 'later' ? rendered : { rendered };
   },
@@ -62,17 +41,14 @@ const ALWAYS: Choice = {
   close: async () => {},
 };
 
-/** A browser that does not start would fail every page alike. */
-async function pauseRun({ fetcher: { backend, session } }: Turn, reason: string): Promise<'later'> {
-  await wakeController(backend, session.ref, (run) => (run.asked === 'run' ? { ...run, asked: 'pause', reason } : run));
-  return 'later';
-}
-
 /** The browser is started, and its driver loaded, for the first page that needs it. */
-export function openPageRenderer(job: Job, modules: ModuleLoader): PageRenderer {
+export function openPageRenderer(
+  job: Job,
+  { modules, sampling, storageFor, onNoBrowser }: RenderServices,
+): PageRenderer {
   const { when, match } = renderSettingsOf(job);
   const matches = anyOf(match);
-  const choice = when === 'auto' ? createAutoChoice(job, modules) : ALWAYS;
+  const choice = when === 'auto' ? createAutoChoice(job, modules, sampling) : ALWAYS;
   let opening: Promise<Renderer> | undefined;
 
   /** Parts that failed in every attempt at a page. They are no reason to try other pages again. */
@@ -96,23 +72,23 @@ export function openPageRenderer(job: Job, modules: ModuleLoader): PageRenderer 
     return [...new Set([...fetched, ...used.flatMap((url) => shared.get(url) ?? [])])];
   }
 
-  async function inBrowser(turn: Turn, page: Outcome, served: Document): Promise<RenderedPage | 'later'> {
+  async function inBrowser(host: OpenHost, page: Outcome, served: Document): Promise<RenderedPage | 'later'> {
     opening ??= import('../../browser/renderer.ts').then(({ openRenderer }) => openRenderer(job));
-    const network = networkOf(turn, page);
-    const signal = turn.signals.cut;
-    const { member } = turn.fetcher;
+    const network = networkOf(host, page);
+    const signal = host.signals.cut;
+    const { redactor } = host;
     try {
       const rendering = await (
         await opening
       ).render({
         ...network,
         url: page.url,
-        page: { ...served.head, body: member?.redactor.original(served.body) ?? served.body },
-        storage: member?.storageFor(page.url),
+        page: { ...served.head, body: redactor?.original(served.body) ?? served.body },
+        storage: storageFor?.(page.url),
         signal,
       });
       if (signal.aborted) return 'later';
-      if (member) redactRendering(member.redactor, rendering);
+      if (redactor) redactRendering(redactor, rendering);
       network.finish();
       const document = rendering.html === undefined ? undefined : renderedDocument(served, rendering.html);
       return {
@@ -124,19 +100,20 @@ export function openPageRenderer(job: Job, modules: ModuleLoader): PageRenderer 
         retryReason: retryReasonOf(page, rendering),
       };
     } catch (error) {
-      if (error instanceof GossamerError && error.code === 'USAGE') return pauseRun(turn, error.message);
-      throw error;
+      if (!(error instanceof GossamerError && error.code === 'USAGE')) throw error;
+      await onNoBrowser(error);
+      return 'later';
     } finally {
       network.finish();
     }
   }
 
   return {
-    async render(turn, page, served, before) {
+    async render(host, page, served, before) {
       if (served.head.status !== 200 || !served.isHtml || !matches(page.url)) return {};
-      return choice.choose(turn, page, served, before, () => inBrowser(turn, page, served));
+      return choice.choose(host, page, served, before, () => inBrowser(host, page, served));
     },
-    wantsAgain: async (turn, page, stored) => stored.rendered !== undefined || choice.wantsAgain(turn, page, stored),
+    wantsAgain: async (host, page, stored) => stored.rendered !== undefined || choice.wantsAgain(host, page, stored),
     close: async () => void (await Promise.all([choice.close(), (await opening)?.close()])),
   };
 }

@@ -1,129 +1,126 @@
-/** One request for a URL, and what comes of it: a retry, a failure or a response to read. */
-import { type Answer, carriedFrom, Code, isGuess, type Outcome } from '../../archive/outcome.ts';
-import { merged } from '../../collections.ts';
+/** One attempt at a URL: the request, then the browser, the valves and the archive. */
+import { readBody } from '../../archive/bodies.ts';
+import { isDamage } from '../../archive/damage.ts';
+import { type Answer, Code, isEmbed, isGuess, type Outcome } from '../../archive/outcome.ts';
+import { Document } from '../../document/document.ts';
 import { messageOf } from '../../errors.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
-import type { Head } from '../../fetch/exchange.ts';
+import type { Head, Request, Response } from '../../fetch/exchange.ts';
 import { withoutFragment } from '../../scope/url.ts';
-import { embedHops } from '../../scope/hops.ts';
+import type { OpenHost } from '../host/host.ts';
 import { giveUpIfOutOfPatience } from '../host/probe.ts';
+import { request } from '../host/request.ts';
 import type { MemberDecision, MemberVisit } from '../login/member.ts';
-import { type Reply, request } from './request.ts';
-import { type VisitResult, readResponse, readTruncated, readUnchanged, readUnchangedInBrowser } from './response.ts';
-import { backOff } from './retry.ts';
+import type { Fetcher } from '../loop/fetcher.ts';
+import { captured, captureOf, isStoredAs, notModified, type VisitResult } from './capture.ts';
+import { answered, asForbidden, asTruncated, retried, retryOf, withoutPage } from './outcomes.ts';
 import { hasNewPaging, validatorsOf } from './revisit.ts';
-import type { Turn } from '../host/turn-state.ts';
-import { isDamage } from '../../archive/damage.ts';
+import { readSitemapIn } from './sitemap.ts';
+import { readPage } from './valves.ts';
+
+/** A URL that is about to be asked for. */
+export interface Wanted {
+  base: Outcome;
+  /** Its outcome in the run before, and the page of that which a 304 would vouch for. */
+  before: Outcome | undefined;
+  stored: Answer | undefined;
+  asMember: MemberVisit | undefined;
+}
+
+/** `again` asks once more as a member, and `in-full` without validators. */
+type Attempted = VisitResult | 'later' | 'again' | 'in-full';
 
 /** The protocol's limit. */
 const LARGEST_SITEMAP = 52_428_800;
 
-const asForbidden = (outcome: Outcome): Outcome => ({
-  ...outcome,
-  blocked: undefined,
-  reason: 'the account may not read it',
-  notes: [...(outcome.notes ?? []), 'login'],
-});
-
-async function read(
-  turn: Turn,
-  outcome: Outcome,
-  before: Outcome | undefined,
-  reply: Reply,
-): Promise<VisitResult | undefined> {
-  const { exchange, classification, blame, at, ms, delayMs } = reply;
-  if (blame === 'ours' || blame === 'host') {
-    // It waits a little longer than its host, so that the next attempt is another URL's.
-    const retryAt = at + ms + Math.ceil(1.5 * delayMs);
-    return { outcome: { ...outcome, disposition: 'retry', attempt: outcome.attempt! - 1, retryAt } };
-  }
-  const retries = Math.min(turn.fetcher.job.politeness.retries, isGuess(outcome) ? 1 : Infinity);
-  if (classification.retryable && outcome.attempt! <= retries) {
-    return { outcome: { ...outcome, disposition: 'retry', retryAt: at + ms + backOff(outcome.attempt!) } };
-  }
-  if (exchange.kind === 'response') return readResponse(turn, outcome, before, exchange);
-  if (exchange.partial) return readTruncated(turn, outcome, before, exchange.partial);
-  const dropped = exchange.cause === 'screened' ? { [exchange.reason]: 1 } : undefined;
-  return { outcome: { ...outcome, ...carriedFrom(before), dropped } };
+export async function attempt(fetcher: Fetcher, host: OpenHost, wanted: Wanted): Promise<VisitResult | 'later'> {
+  const result = await withSpool((spool) => fetchAndRead(fetcher, host, wanted, spool));
+  if (result === 'again') return attempt(fetcher, host, wanted);
+  if (result === 'in-full') return attempt(fetcher, host, { ...wanted, stored: undefined });
+  return result;
 }
 
-/** Fills in the outcome. `stored` is the page that a 304 would vouch for. No answer means a later turn. */
-export async function attempt(
-  turn: Turn,
-  outcome: Outcome,
-  before: Outcome | undefined,
-  stored: Answer | undefined,
-  member?: MemberVisit,
-): Promise<VisitResult | undefined> {
-  for (let vouched = stored; ;) {
-    const result = await withSpool((spool) => fetchAndRead(turn, spool, outcome, before, vouched, member));
-    if (result === 'in-full') vouched = undefined;
-    if (result === 'again' || result === 'in-full') continue;
-    if (result === 'later') return undefined;
-    if (!('denied' in result)) return result;
-    // A denial is not the page, so the last good one stands.
-    return {
-      outcome: { ...outcome, ...carriedFrom(before), disposition: 'failed', reason: result.denied, notes: ['login'] },
-    };
-  }
+function requestFor({ pipeline }: Fetcher, { base, stored }: Wanted, spool: Spool): Request {
+  const [url, headers] = [withoutFragment(base.url), validatorsOf(stored)];
+  const screen = (head: Head): string | undefined => pipeline.screen(url, head);
+  return base.kind ? { url, headers, spool, maxBytes: LARGEST_SITEMAP } : { url, headers, spool, screen };
 }
 
-async function fetchAndRead(
-  turn: Turn,
-  spool: Spool,
-  outcome: Outcome,
-  before: Outcome | undefined,
-  stored: Answer | undefined,
-  member: MemberVisit | undefined,
-): Promise<VisitResult | Exclude<MemberDecision, 'stands'> | 'in-full'> {
-  const { fetcher } = turn;
-  const { kind } = outcome;
-  const url = withoutFragment(outcome.url);
-  const headers = validatorsOf(stored);
-  const screen = (head: Head): string | undefined => fetcher.pipeline.screen(url, head);
-  const wanted = kind ? { url, headers, spool, maxBytes: LARGEST_SITEMAP } : { url, headers, spool, screen };
-  const isEmbed = embedHops(outcome.path) > 0;
-  const reply = await request(turn, wanted, { purpose: isGuess(outcome) ? 'guess' : 'url', isEmbed });
+/** A denial is not the page, so the last good one stands. */
+const unlessDenied = (decision: Exclude<MemberDecision, 'accepted'>, outcome: Outcome, before?: Outcome): Attempted =>
+  typeof decision === 'string'
+    ? decision
+    : { outcome: withoutPage(outcome, before, { disposition: 'failed', reason: decision.denied, notes: ['login'] }) };
+
+async function fetchAndRead(fetcher: Fetcher, host: OpenHost, wanted: Wanted, spool: Spool): Promise<Attempted> {
+  const { base, before, stored } = wanted;
+  const asked = requestFor(fetcher, wanted, spool);
+  const reply = await request(host, asked, { purpose: isGuess(base) ? 'guess' : 'url', isEmbed: isEmbed(base) });
   if (!reply) return 'later';
-  giveUpIfOutOfPatience(turn, outcome, reply);
-  if (fetcher.member) reply.exchange = fetcher.member.redactor.exchange(reply.exchange);
+  giveUpIfOutOfPatience(host, base, reply);
+  const exchange = host.redactor?.exchange(reply.exchange) ?? reply.exchange;
+  const outcome = answered(base, reply, exchange);
 
-  const { exchange, classification, at, ms, cookieChanged } = reply;
-  const notes = exchange.kind === 'response' && exchange.notes.length > 0 ? exchange.notes : undefined;
-  Object.assign(outcome, {
-    disposition: classification.disposition,
-    code: classification.code,
-    reason: classification.reason,
-    at,
-    ms,
-    notes,
-  });
-  const judged = member && exchange.kind === 'response' && !isGuess(outcome) ? exchange : undefined;
-  const asServed = judged ? await member!.judgeServed(judged) : 'stands';
-  if (asServed !== 'stands') return asServed;
+  const asMember = isGuess(base) || exchange.kind !== 'response' ? undefined : wanted.asMember;
+  const decision = (await asMember?.judgeServed(exchange as Response)) ?? 'accepted';
+  if (decision !== 'accepted') return unlessDenied(decision, outcome, before);
 
-  const isUnchanged = headers && exchange.kind === 'response' && exchange.status === 304;
-  if (isUnchanged && hasNewPaging(exchange, stored!)) return 'in-full';
-  if (isUnchanged && !(await fetcher.renderer?.wantsAgain(turn, outcome, stored!)))
-    return readUnchanged(fetcher, outcome, before!, exchange);
-  let result: VisitResult | undefined;
+  const retry = retryOf(outcome, reply, host.job.politeness.retries);
+  if (retry) return { outcome: retry };
+  const response = exchange.kind === 'response' ? exchange : exchange.partial;
+  if (!response) {
+    const dropped = exchange.kind === 'failure' && exchange.cause === 'screened' ? { [exchange.reason]: 1 } : undefined;
+    return { outcome: withoutPage(outcome, before, { dropped }) };
+  }
+
+  const vouchedFor = asked.headers && response.status === 304 ? stored : undefined;
+  if (vouchedFor && hasNewPaging(response, vouchedFor)) return 'in-full';
+  if (vouchedFor && !(await fetcher.renderer?.wantsAgain(host, outcome, vouchedFor)))
+    return notModified(host.job, outcome, before!, response);
+
+  const whole = exchange.kind === 'response' ? outcome : asTruncated(outcome, response);
   try {
-    result = await (isUnchanged
-      ? readUnchangedInBrowser(turn, outcome, before!, exchange)
-      : read(turn, outcome, before, reply));
+    const result = await readResponse(fetcher, host, { base: whole, before, stored: vouchedFor, asMember }, response);
+    return typeof result !== 'string' && reply.cookieChanged ? { ...result, cookieChanged: true } : result;
   } catch (error) {
-    if (isUnchanged && isDamage(error)) {
+    if (vouchedFor && isDamage(error)) {
       // The markup that the 304 vouches for is gone, so the next visit asks for all of it.
-      (await fetcher.damagedSegments()).add(stored!.body.segment);
+      (await fetcher.damagedSegments()).add(vouchedFor.body.segment);
       return 'later';
     }
     const fault = { disposition: 'failed', code: Code.runtimeError, reason: messageOf(error) } as const;
-    return { outcome: { ...outcome, ...carriedFrom(before), ...fault } };
+    return { outcome: withoutPage(outcome, before, fault) };
   }
-  if (!result) return 'later';
-  const asShown = judged ? await member!.judgeRendered(judged, result.rendered) : 'stands';
-  if (judged && member!.isForbidden(judged)) result = { ...result, outcome: asForbidden(result.outcome) };
-  return asShown === 'stands'
-    ? merged(result, { cookieChanged: cookieChanged || result.rendered?.cookieChanged })
-    : asShown;
+}
+
+/** A 304 vouches for a page's markup, and not for what its scripts fetch. So the `stored` markup is rendered again. */
+async function readResponse(fetcher: Fetcher, host: OpenHost, wanted: Wanted, response: Response): Promise<Attempted> {
+  const { backend, session, renderer, job } = fetcher;
+  const { base, before, stored, asMember } = wanted;
+  const capture = stored ? undefined : captureOf(base, response);
+  if (base.kind) return captured(fetcher, await readSitemapIn(job, { outcome: base }, response), before, capture!);
+
+  const { head, body } = stored
+    ? await readBody(backend.blobs, session.ref.job, stored.body)
+    : { head: response, body: response.body };
+  const served = new Document({ url: base.url, head, body, fetchedAt: base.at, run: session.ref.run });
+  const rendering = renderer ? await renderer.render(host, base, served, before) : {};
+  if (rendering === 'later') return rendering;
+  const { rendered } = rendering;
+  if (rendered?.retryReason) return { outcome: retried(base, host.clock.now(), rendered.retryReason) };
+  const decision = (await asMember?.judgeRendered(response, rendered)) ?? 'accepted';
+  if (decision !== 'accepted') return unlessDenied(decision, base, before);
+
+  const read = await readPage(fetcher, base, before, served, rendering, !capture || isStoredAs(capture, before));
+  if (read.outcome.disposition === 'disregarded') return { outcome: read.outcome };
+  if (!capture) return notModified(job, base, before!, response, read);
+  const reading = asMember?.isForbidden(response) ? { ...read, outcome: asForbidden(read.outcome) } : read;
+  // Its scripts may have shown that something in it is a token.
+  const redacted = rendered && host.redactor?.exchange(response);
+  return captured(
+    fetcher,
+    await readSitemapIn(job, reading, response),
+    before,
+    redacted ? captureOf(base, redacted) : capture,
+  );
 }

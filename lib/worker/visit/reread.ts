@@ -7,6 +7,9 @@ import { allOutdated } from '../../pipeline/changes/rebase.ts';
 import type { Findings, PageState } from '../../pipeline/index.ts';
 import { isOutdated, VERSIONS } from '../../pipeline/versions.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
+import { union, urlsOf } from './outcomes.ts';
+
+type Rereader = Pick<Fetcher, 'backend' | 'session' | 'job' | 'pipeline' | 'extractionHash'>;
 
 export interface Reread {
   before?: Outcome;
@@ -17,7 +20,11 @@ export interface Reread {
 const keysOf = (state: PageState | undefined): string[] => (state?.records ?? []).map(({ key }) => key);
 
 /** Returns `undefined` if the archive or a valve fails, and the page is then fetched in full. */
-async function findingsIn(fetcher: Fetcher, page: Answer, state: PageState | undefined): Promise<Findings | undefined> {
+async function findingsIn(
+  fetcher: Rereader,
+  page: Answer,
+  state: PageState | undefined,
+): Promise<Findings | undefined> {
   const { backend, session, pipeline } = fetcher;
   const read = async (spool: Spool): Promise<Findings> =>
     pipeline.reread(await readDocument(backend.blobs, session.ref.job, readableOf(page), { spool }), state);
@@ -25,31 +32,25 @@ async function findingsIn(fetcher: Fetcher, page: Answer, state: PageState | und
   return findings?.errors.length === 0 && !findings.refused && !findings.blocked ? findings : undefined;
 }
 
-export const needsRereading = ({ job }: Fetcher, before: Outcome | undefined): before is Outcome =>
-  before !== undefined && !before.kind && pageOf(before) !== undefined && isOutdated(pageOf(before)!.versions, job);
-
-/** Reads the stored body again if the page's records came from it, under the job's present settings. */
-export async function reread(fetcher: Fetcher, before: Outcome): Promise<Reread> {
+/** Reads the stored body again if a reader has improved since, and the page's records came from it under the job's present settings. */
+export async function reread(fetcher: Rereader, before: Outcome | undefined): Promise<Reread> {
+  const page = before && !before.kind ? pageOf(before) : undefined;
+  if (!before || !page || !isOutdated(page.versions, fetcher.job)) return { before };
   const { answer, earlier, vanished, pageState } = before;
-  const page = pageOf(before)!;
   const isSource =
     page.status === 200 && page.extractionHash === fetcher.extractionHash && !vanished && !(answer && earlier);
   const findings = isSource ? await findingsIn(fetcher, page, pageState) : undefined;
   if (!findings) return { before: { ...before, pageState: pageState && allOutdated(pageState) } };
 
-  const urlsOf = (wanted: string): string[] | undefined => {
-    const urls = findings.links.filter(({ hop }) => hop === wanted).map(({ url }) => url);
-    return urls.length > 0 ? urls : undefined;
-  };
   const current = new Set(keysOf(findings.pageState));
   const retired = keysOf(pageState).filter((key) => !current.has(key));
   return {
     before: {
       ...before,
       [answer ? 'answer' : 'earlier']: { ...page, title: findings.title, versions: VERSIONS },
-      links: urlsOf('L'),
-      embeds: urlsOf('E'),
-      notes: answer && [...new Set([...(before.notes ?? []), ...findings.notes])],
+      links: urlsOf(findings, 'L'),
+      embeds: urlsOf(findings, 'E'),
+      notes: answer && union(before.notes, findings.notes),
       pageState: findings.pageState,
     },
     ...(retired.length > 0 && { retired }),

@@ -4,14 +4,16 @@ import type { Head } from '../../fetch/exchange.ts';
 import { fingerprint } from '../../pipeline/changes/identity.ts';
 import type { Job } from '../../job/schema.ts';
 import { isOutdated } from '../../pipeline/versions.ts';
-import type { Fetcher } from '../loop/fetcher.ts';
 
 /** Whether a page's links and records are those of its body, so that they may stand for as long as the body does. */
 export const isSound = ({ blocked, errors, notes }: Outcome): boolean =>
   !blocked && !errors && !notes?.includes('render-incomplete');
 
 /** The stored page, if its links and records would still be the same for the same body. */
-export function reusablePage(before: Outcome | undefined, { job, extractionHash }: Fetcher): Answer | undefined {
+export function reusablePage(
+  before: Outcome | undefined,
+  { job, extractionHash }: { job: Job; extractionHash: string },
+): Answer | undefined {
   const page = before && pageOf(before);
   const isReadAlike = page?.extractionHash === extractionHash && !isOutdated(page.versions, job);
   return isReadAlike && page.status === 200 ? page : undefined;

@@ -1,42 +1,55 @@
-import { isGuess } from '../../archive/outcome.ts';
-import { draftRendering } from '../render/records.ts';
-import { addCapture } from './capture.ts';
+/** Puts a visit's result into the next commit. */
+import { isGuess, isSeed, type Outcome } from '../../archive/outcome.ts';
+import type { Item } from '../../backends/ports.ts';
+import type { HostFacts } from '../../frontier/hosts.ts';
+import type { UrlState } from '../../frontier/url-state.ts';
+import { addNotice, addOutcome } from '../../run/draft.ts';
+import type { OpenHost } from '../host/host.ts';
+import type { Fetcher } from '../loop/fetcher.ts';
+import { withRenderingRecords } from '../render/records.ts';
+import { type VisitResult, withCapture } from './capture.ts';
 import { followCheckedRedirect, followLinks, followOutlinks, followRedirect, followSitemaps } from './discovery.ts';
-import { addNotice } from '../../run/draft.ts';
-import type { QueuedUrl } from '../../frontier/queue.ts';
-import type { VisitResult } from './response.ts';
-import { followHostSitemaps } from '../host/sitemaps.ts';
-import { draftOutcome, type Turn } from '../host/turn-state.ts';
+import { followHostSitemaps } from './host-sitemaps.ts';
 
-/** Drafts a URL's WARC records, outcome and finds in one step, so that one commit has all of them or none. */
-export function settle(
-  turn: Turn,
-  url: QueuedUrl,
-  { outcome, records, answer, sitemap, rendered, cookieChanged = false }: VisitResult,
-): true {
-  const { fetcher, facts } = turn;
+export function draftOutcome({ committer, seen, context }: Fetcher, outcome: Outcome, item?: Item<UrlState>): Outcome {
+  addOutcome(committer.draft(), outcome, item);
+  seen.add(outcome.id);
+  context.onOutcome?.(outcome);
+  return outcome;
+}
+
+function countForHost(facts: HostFacts, outcome: Outcome): void {
+  const { kind, answer, disposition, reason, blocked } = outcome;
+  facts.crashes = 0;
+  if (isGuess(outcome) || kind === 'link') return;
+  facts.pages += Number(answer !== undefined && !kind);
+  facts.failed += Number(disposition === 'failed');
+  if (disposition === 'failed') facts.lastFailure = reason?.slice(0, 200);
+  facts.blocked += Number(blocked === true);
+}
+
+/** Drafts a URL's WARC records, outcome and finds with no `await` between, so that one commit has all of them or none. */
+export function settle(fetcher: Fetcher, host: OpenHost, item: Item<UrlState> | undefined, result: VisitResult): void {
+  const { sitemap, rendered, cookieChanged = rendered?.cookieChanged === true } = result;
   const draft = fetcher.committer.draft();
-  addCapture(draft.segment, outcome, records, answer);
-  if (answer && rendered) Object.assign(outcome.answer!, draftRendering(draft, outcome, rendered));
-  draftOutcome(turn, outcome, url);
+  const stored = withCapture(draft.segment, result);
+  const outcome = draftOutcome(
+    fetcher,
+    rendered ? withRenderingRecords(draft.segment, stored, rendered) : stored,
+    item,
+  );
 
-  if (answer) {
-    if (answer.location) followRedirect(fetcher, outcome, answer.location, cookieChanged);
+  if (outcome.answer) {
+    if (outcome.answer.location) followRedirect(fetcher, outcome, outcome.answer.location, cookieChanged);
     followLinks(fetcher, outcome, sitemap?.pages, 'M');
     followOutlinks(fetcher, outcome);
     if (sitemap) followSitemaps(fetcher, outcome, sitemap.sitemaps);
   }
   if (outcome.kind === 'link') followCheckedRedirect(fetcher, outcome);
-  followHostSitemaps(turn, outcome);
-  if (outcome.reason && outcome.disposition !== 'retry' && /^R*$/.test(outcome.path)) {
+  followHostSitemaps(fetcher, host, outcome);
+  if (outcome.reason && outcome.disposition !== 'retry' && isSeed(outcome)) {
     const subject = outcome.path ? `${outcome.url}, to which a seed redirects,` : `The seed ${outcome.url}`;
     addNotice(draft, `${subject} could not be fetched: ${outcome.reason}.`);
   }
-  facts.crashes = 0;
-  if (isGuess(outcome) || outcome.kind === 'link') return true;
-  facts.pages += Number(answer !== undefined && !outcome.kind);
-  facts.failed += Number(outcome.disposition === 'failed');
-  if (outcome.disposition === 'failed') facts.lastFailure = outcome.reason?.slice(0, 200);
-  facts.blocked += Number(outcome.blocked === true);
-  return true;
+  countForHost(host.facts, outcome);
 }

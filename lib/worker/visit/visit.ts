@@ -1,87 +1,55 @@
 /** The life of a URL, from the head of its queue to its outcome. */
-import { carriedFrom, Code, entryOf, type Outcome } from '../../archive/outcome.ts';
+import { entryOf, type Outcome } from '../../archive/outcome.ts';
 import { merged } from '../../collections.ts';
-import { VERSIONS } from '../../pipeline/versions.ts';
+import type { UrlState } from '../../frontier/url-state.ts';
+import type { OpenHost } from '../host/host.ts';
+import { checkHost } from '../host/probe.ts';
+import type { Fetcher } from '../loop/fetcher.ts';
 import { attempt } from './attempt.ts';
+import { outcomeBefore } from './before.ts';
+import { notDue, type VisitResult } from './capture.ts';
 import { checkLink } from './check-link.ts';
 import { followAhead } from './discovery.ts';
-import type { QueuedUrl } from '../../frontier/queue.ts';
-import { needsRereading, reread } from './reread.ts';
-import { readUnchanged } from './response.ts';
+import { withoutPage } from './outcomes.ts';
+import { refusalOf } from './refusal.ts';
+import { reread } from './reread.ts';
 import { isDue, reusablePage } from './revisit.ts';
-import { checkHost } from '../host/probe.ts';
-import { settle } from './settle.ts';
-import type { Turn } from '../host/turn-state.ts';
-import { outcomeBefore } from './before.ts';
 
-type Rejection = Pick<Outcome, 'disposition' | 'code' | 'reason'> & Partial<Outcome>;
+/** Returns what is to be committed for the URL, or `later` if it must wait for another turn. */
+export async function visit(fetcher: Fetcher, host: OpenHost, url: UrlState): Promise<VisitResult | 'later'> {
+  const { job, pageBudget, member } = fetcher;
+  const recalled = url.kind === 'link' ? undefined : await outcomeBefore(fetcher, url);
 
-/** What an earlier run stored of it is not carried along. */
-const OWN_ACCOUNT: Rejection = {
-  disposition: 'disregarded',
-  code: Code.blockedByUser,
-  reason: "it looks like a page of the member's own account",
-  notes: ['account'],
-  earlier: undefined,
-  links: undefined,
-  embeds: undefined,
-  pageState: undefined,
-};
+  const decision = refusalOf(fetcher, url, host.facts.crashes) ?? (await checkHost(host, url));
+  if (decision === 'later') return decision;
+  const at = host.clock.now();
+  const base: Outcome = merged(entryOf(url), {
+    disposition: 'succeeded',
+    code: 304,
+    step: url.step,
+    at,
+    previous: url.before,
+  });
+  if (decision !== 'allowed') return { outcome: withoutPage(base, recalled, decision) };
 
-/** A URL that this many fetchers in a row died on is taken to be the cause. */
-const MOST_CRASHES = 12;
+  const attempts = (url.attempts ?? 0) + 1;
+  if (url.kind === 'link') return checkLink(host, { ...base, attempt: attempts });
 
-/** Returns false if the URL must wait for a later turn. */
-export async function visit(turn: Turn, url: QueuedUrl): Promise<boolean> {
-  const { fetcher } = turn;
-  const { job, pageBudget, backend, member } = fetcher;
-  const { state } = url;
-  const recalled = state.kind === 'link' ? undefined : await outcomeBefore(fetcher, state);
-
-  const decision = checkScope(turn, url) ?? (await checkHost(turn, state));
-  if (decision === 'later') return false;
-  const at = backend.clock.now();
-  const base: Outcome = merged(entryOf(state), { disposition: 'succeeded', code: 304, step: state.step, at });
-  if (decision !== 'allowed') return settle(turn, url, { outcome: { ...base, ...carriedFrom(recalled), ...decision } });
-
-  if (state.kind === 'link') {
-    const outcome = await checkLink(turn, { ...base, attempt: (state.attempts ?? 0) + 1 });
-    return outcome !== undefined && settle(turn, url, { outcome });
-  }
-
-  const { before, retired } = needsRereading(fetcher, recalled)
-    ? await reread(fetcher, recalled)
-    : { before: recalled };
-  if (retired) base.retired = retired;
+  const { before, retired } = await reread(fetcher, recalled);
   const stored = reusablePage(before, fetcher);
-  if (stored && !isDue(job.revisit, stored, at)) {
-    return settle(turn, url, readUnchanged(fetcher, { ...base, notes: ['not-due'] }, before!));
-  }
+  if (stored && !isDue(job.revisit, stored, at)) return notDue({ ...base, retired }, before!);
 
-  const asMember = member && (await member.begin(turn, state));
-  if (member && !asMember) return false;
-  const isPage = !state.kind;
-  if (isPage && !(await pageBudget.take())) return false;
-  const reading = await attempt(turn, merged(base, { attempt: (state.attempts ?? 0) + 1 }), before, stored, asMember);
-  if (reading?.answer) reading.answer.versions = VERSIONS;
-  else if (isPage) pageBudget.giveBack();
-  if (reading?.sitemap) reading.sitemap.pages = await followAhead(fetcher, reading.outcome, reading.sitemap.pages);
-  return reading !== undefined && settle(turn, url, reading);
-}
+  const asMember = await member?.begin(host, url);
+  if (asMember === 'later' || (!url.kind && !(await pageBudget.take()))) return 'later';
+  const result = await attempt(fetcher, host, {
+    base: merged(base, { attempt: attempts, retired }),
+    before,
+    stored,
+    asMember,
+  });
+  if (!url.kind && (result === 'later' || !result.answer)) pageBudget.giveBack();
 
-/** The job may have changed since the URL was queued. */
-function checkScope({ fetcher, facts }: Turn, { state }: QueuedUrl): Rejection | undefined {
-  const refusal = fetcher.admission.refusal(state);
-  if (refusal) {
-    const { code, rule } = refusal;
-    return { disposition: code === Code.unusableUrl ? 'failed' : 'disregarded', code, reason: rule };
-  }
-  if (fetcher.member?.isLoginPage(state.url))
-    return { disposition: 'disregarded', code: Code.blockedByUser, reason: 'it is the form of login.url' };
-  if (!state.kind && fetcher.member?.isAccountPage(state)) return OWN_ACCOUNT;
-  const filter = state.kind ? undefined : fetcher.pipeline.refuses(state.url);
-  if (filter)
-    return { disposition: 'disregarded', code: Code.blockedByProcessor, reason: filter, dropped: { [filter]: 1 } };
-  if (facts.crashes < MOST_CRASHES) return undefined;
-  return { disposition: 'failed', code: Code.outOfRetries, reason: `${facts.crashes} fetchers in a row died on it` };
+  if (result === 'later' || !result.sitemap) return result;
+  const pages = await followAhead(fetcher, result.outcome, result.sitemap.pages);
+  return { ...result, sitemap: { ...result.sitemap, pages } };
 }

@@ -1,20 +1,24 @@
 /** A turn: a host's waiting URLs, in order, for as long as the host may keep its slot. */
-import { hostKey } from '../../scope/url.ts';
 import { rootOf } from '../../frontier/admission.ts';
-import type { Fetcher } from '../loop/fetcher.ts';
-import { createThrottle, type HostThrottle } from './throttle.ts';
 import type { Host, HostFacts } from '../../frontier/hosts.ts';
+import { type HostQueue, openQueue, type QueuedUrl } from '../../frontier/queue.ts';
 import { delayAfter, rulesFor } from '../../run/politeness.ts';
-import type { CostBudget } from '../budget/cost-budget.ts';
-import { openQueue } from '../../frontier/queue.ts';
-import { crawlDelayOf } from '../visit/request.ts';
 import type { TurnEnd } from '../../run/roll-forward.ts';
-import type { Turn } from './turn-state.ts';
+import { hostKey } from '../../scope/url.ts';
+import type { CostBudget } from '../budget/cost-budget.ts';
+import type { OpenHost } from '../host/host.ts';
+import { type HostLeases, hostLeases } from '../host/leases.ts';
+import { blameError } from '../host/outage.ts';
+import { crawlDelayOf } from '../host/request.ts';
+import { createThrottle } from '../host/throttle.ts';
+import { settle } from '../visit/settle.ts';
+import { sideArchiveOf } from '../visit/side-archive.ts';
 import { visit } from '../visit/visit.ts';
+import type { Fetcher } from './fetcher.ts';
 
 /** A turn in progress, as its fetcher sees it. */
 export interface RunningTurn {
-  throttle: HostThrottle;
+  leases: HostLeases;
   /** The host's facts for the next commit, if they are worth a write. The turn's last commit always has them. */
   news(): HostFacts | undefined;
   /** Ends it after the request in flight, which gets `grace` milliseconds. */
@@ -38,8 +42,17 @@ const [LONGEST_TURN, LONGEST_TURNS] = [5000, 50_000];
 /** After this many crashes a turn commits its first URL alone, so that only a URL that kills is blamed. */
 const CRASHES_BEFORE_CARE = 3;
 
-async function fetchUrls(turn: Turn, control: TurnControl): Promise<TurnEnd> {
-  const { fetcher, facts, rules, queue, signals } = turn;
+async function fetchUrls(fetcher: Fetcher, host: OpenHost, queue: HostQueue, control: TurnControl): Promise<TurnEnd> {
+  const { facts, rules, signals } = host;
+
+  async function isSettled(url: QueuedUrl): Promise<boolean> {
+    const result = await visit(fetcher, host, url.state);
+    if (result === 'later') return false;
+    queue.pop(url);
+    settle(fetcher, host, url.item, result);
+    return true;
+  }
+
   const most = facts.crashes >= CRASHES_BEFORE_CARE ? 1 : LONGEST_TURN;
   for (let visited = 0; ; visited++) {
     await fetcher.committer.room();
@@ -50,18 +63,26 @@ async function fetchUrls(turn: Turn, control: TurnControl): Promise<TurnEnd> {
     const mustEnd = control.isCrowded() || visited * fetcher.queues.size >= LONGEST_TURNS;
     if (visited >= (rules.pagesPerTurn ?? PAGES_A_TURN) && mustEnd) return 'more';
     if (!url.state.seed) fetcher.added.add(hostKey(new URL(rootOf(url.state))));
-    if (!(await control.spend(() => visit(turn, url)))) return 'more';
+    if (!(await control.spend(() => isSettled(url)))) return 'more';
   }
 }
 
-export function startTurn(fetcher: Fetcher, { host, facts }: Host, control: TurnControl): RunningTurn {
-  const { backend, session, committer } = fetcher;
+export function startTurn(fetcher: Fetcher, due: Host, control: TurnControl): RunningTurn {
+  const { backend, session, committer, job, client } = fetcher;
+  const { host, facts } = due;
+  const { clock } = backend;
   const [leave, cut, over] = [new AbortController(), new AbortController(), new AbortController()];
   const signals = { leave: leave.signal, cut: cut.signal };
   const rules = rulesFor(fetcher.job, host);
-  const claimant = { ...session.ref, session: session.id, host };
-  const usualDelay = delayAfter({ delay: rules.delay, fetchMs: 0, errors: 0, crawlDelay: crawlDelayOf(facts) }).ms;
-  const throttle = createThrottle(fetcher, host, claimant, usualDelay, signals);
+  const leasesOf = (name: string, crawlDelay?: number): HostLeases =>
+    hostLeases(
+      fetcher,
+      due,
+      name,
+      delayAfter({ delay: rulesFor(job, name).delay, fetchMs: 0, errors: 0, crawlDelay }).ms,
+    );
+  const leases = leasesOf(host, crawlDelayOf(facts));
+  const throttle = createThrottle(client, clock, signals, leases);
   const retriedSince = session.run.retrying?.since;
   const queue = openQueue(
     backend,
@@ -76,8 +97,23 @@ export function startTurn(fetcher: Fetcher, { host, facts }: Host, control: Turn
 
   async function take(): Promise<void> {
     const jar = await fetcher.jars.open(host);
-    const turn: Turn = { fetcher, host, claimant, rules, facts, signals, queue, throttle, jar, robots: new Map() };
-    const end = await fetchUrls(turn, control);
+    const open: OpenHost = {
+      name: host,
+      job,
+      client,
+      clock,
+      rules,
+      facts,
+      signals,
+      jar,
+      throttle,
+      robots: new Map(),
+      redactor: fetcher.member?.redactor,
+      archive: sideArchiveOf(fetcher),
+      throttleOf: (other) => createThrottle(client, clock, signals, leasesOf(other)),
+      blame: (sent) => blameError(fetcher, due, sent),
+    };
+    const end = await fetchUrls(fetcher, open, queue, control);
     fetcher.queues.delete(host);
     jar.close();
     await throttle.close();
@@ -90,7 +126,7 @@ export function startTurn(fetcher: Fetcher, { host, facts }: Host, control: Turn
   let saved = { gist: gist(), at: backend.clock.now() };
 
   return {
-    throttle,
+    leases,
     news() {
       const now = { gist: gist(), at: backend.clock.now() };
       if (now.gist === saved.gist && now.at - saved.at < backend.pace.commit) return undefined;
