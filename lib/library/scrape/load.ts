@@ -90,13 +90,12 @@ export async function openPageLoader(job: Job, named: URL[], modules: ModuleLoad
     };
 
     // Someone is waiting, so neither a page after robots.txt nor a redirect is delayed, unless the host asks for that.
-    await clock.sleep(redirects > 0 && !crawlDelayOf(facts) ? 0 : throttle.nextAt - clock.now());
-    throttle.nextAt = 0;
-    const decision = await checkRobots({ ...host, rules: { delay: 0 } }, entry);
-    throttle.nextAt = 0;
+    const decision = await checkRobots({ ...host, rules: { delay: 0 }, throttle: host.throttleOf(host.name) }, entry);
     if (typeof decision === 'object')
       throw new Error(redirects > 0 ? decision.reason.replace(/ it$/, ` ${url}, to which it leads`) : decision.reason);
 
+    if (redirects > 0 && !crawlDelayOf(facts)) throttle.nextAt = 0;
+    await clock.sleep(throttle.nextAt - clock.now());
     const { exchange } = (await request(host, { url: withoutFragment(target.url) }))!;
     if (exchange.kind === 'failure') throw new Error(exchange.reason);
     const location = redirectTarget(exchange, url);
