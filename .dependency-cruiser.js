@@ -24,6 +24,7 @@ const LAYERS = [
   'report/',
   'checkpoint/',
   'controller/',
+  'operations/',
   'console/',
   'library/',
   'index\\.ts$',

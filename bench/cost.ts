@@ -5,7 +5,7 @@ import { openStack } from '../lib/backends/aws/index.ts';
 import type { Usage } from '../lib/backends/ports.ts';
 import { costOf, PRICES } from '../lib/backends/prices.ts';
 import { table } from '../lib/cli/output.ts';
-import { runJob } from '../lib/controller/lifecycle/crawl.ts';
+import { runJob } from '../lib/operations/crawl.ts';
 import { activeTime, readRun } from '../lib/run/run.ts';
 import { parseJob } from '../lib/job/file.ts';
 import { estimate } from '../lib/report/cost/estimate.ts';

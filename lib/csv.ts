@@ -20,3 +20,19 @@ function inert(text: string): string {
 }
 
 const quoted = (text: string): string => (/[",;\t\r\n]|^ | $/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+
+/** Any row may bring a new column, so they are read once for the columns and once more for the lines. */
+export async function* csvTable(
+  rows: () => AsyncIterable<object>,
+  { first, last = [], isFixed = false }: { first: string[]; last?: string[]; isFixed?: boolean },
+): AsyncGenerator<string> {
+  const found = new Set(first);
+  for await (const row of isFixed ? [] : rows()) for (const column of Object.keys(row)) found.add(column);
+  const closing = last.filter((column) => found.delete(column));
+  const columns = [...found, ...closing];
+  yield csvLine(columns);
+  for await (const row of rows()) {
+    const cells = new Map(Object.entries(row));
+    yield csvLine(columns.map((column) => cells.get(column)));
+  }
+}

@@ -1,5 +1,5 @@
 /** What commands share. A group's index declares them, and loads a command's own file only to run it. */
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Where } from '../backends/open.ts';
 import type { Backend } from '../backends/ports.ts';
 
@@ -8,14 +8,16 @@ export interface Flags extends Where {
   json?: boolean;
 }
 
-/** A command's file exports `run`, which takes all flags and then the arguments. */
-interface CommandFile {
-  run(flags: never, ...args: never[]): Promise<void>;
-}
+/** It takes all flags and then the arguments. */
+type Action = (flags: never, ...args: never[]) => Promise<void>;
 
-export const lazily = (load: () => Promise<CommandFile>) =>
+/** A command's action is the `run` that its file exports, unless the file has several. */
+export const lazily = <Name extends string = 'run'>(
+  load: () => Promise<Record<NoInfer<Name>, Action>>,
+  name = 'run' as Name,
+) =>
   async function (this: Command): Promise<void> {
-    await (await load()).run(this.optsWithGlobals() as never, ...(this.processedArgs as never[]));
+    await (await load())[name](this.optsWithGlobals() as never, ...(this.processedArgs as never[]));
   };
 
 export async function withBackend<T>(
@@ -36,6 +38,9 @@ export function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
   return Number(text);
 }
+
+export const runOption = (): Option =>
+  new Option('--run <n>', 'which run (default: the latest)').argParser(wholeNumber);
 
 const quoted = (word: string): string => (/^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 

@@ -1,6 +1,6 @@
 /** Results go to stdout and messages to stderr. Crawled text passes through here, so it cannot steer a terminal. */
 import { once } from 'node:events';
-import { figure, printable } from '../wording.ts';
+import { counted, figure, printable } from '../wording.ts';
 import type { Flags } from './command.ts';
 
 export { counted, printable } from '../wording.ts';
@@ -13,6 +13,16 @@ export const say = (message: string): void =>
 /** Rewrites the terminal's last line. The next message takes its place. */
 export const showLive = (line: string): void =>
   void process.stderr.write(CLEAR_LINE + printable(line).slice(0, (process.stderr.columns || 80) - 1));
+
+/** Returns a listener that now and then says how far some long work has come. */
+export function showProgress(verb: string, noun: string): (done: number, total: number) => void {
+  let shownAt = performance.now();
+  return (done, total) => {
+    if (performance.now() - shownAt < (process.stderr.isTTY ? 500 : 5000)) return;
+    shownAt = performance.now();
+    (process.stderr.isTTY ? showLive : say)(`${verb} ${figure(done)} of ${counted(total, noun)}.`);
+  };
+}
 
 export async function write(content: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(content)) await once(process.stdout, 'drain');

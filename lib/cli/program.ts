@@ -1,19 +1,23 @@
 import { Command } from 'commander';
-import manifest from '../../package.json' with { type: 'json' };
 import { costCommands } from './cost/index.ts';
 import { exportCommands } from './exports/index.ts';
 import { frontierCommands } from './frontier/index.ts';
+import { jobCommands } from './jobs/index.ts';
+import { pageCommands } from './pages/index.ts';
 import { reportCommands } from './reports/index.ts';
 import { runningCommands } from './running/index.ts';
 import { seedCommands } from './seeds/index.ts';
 import { setupCommands } from './setup/index.ts';
+import manifest from '../../package.json' with { type: 'json' };
 
 const GROUPS = {
   'Run a crawl:': runningCommands,
   'Get what it found:': exportCommands,
   'See how it went:': reportCommands,
-  'Edit and move it:': frontierCommands,
-  'Seeds and schedules:': seedCommands,
+  'Read single pages:': pageCommands,
+  'List, move and delete jobs:': jobCommands,
+  'Edit a run:': frontierCommands,
+  'Edit the seeds:': seedCommands,
   'Set up:': setupCommands,
   'Before you pay:': costCommands,
 };

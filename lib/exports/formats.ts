@@ -1,3 +1,5 @@
+import { GossamerError } from '../errors.ts';
+
 export const FORMATS = [
   'pages',
   'records',
@@ -25,3 +27,9 @@ const ENDINGS: [RegExp, Format][] = [
 
 /** The format that a file's name implies. */
 export const formatOf = (path = ''): Format | undefined => ENDINGS.find(([ending]) => ending.test(path))?.[1];
+
+export function formatNamed(name: unknown): Format {
+  const format = FORMATS.find((format) => format === name);
+  if (format) return format;
+  throw new GossamerError('USAGE', `The format must be one of: ${FORMATS.join(', ')}.`);
+}

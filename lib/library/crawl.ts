@@ -1,17 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import type { Where } from '../backends/open.ts';
-import type { Backend } from '../backends/ports.ts';
-import { runJob } from '../controller/lifecycle/crawl.ts';
-import { ask, isEnding } from '../controller/lifecycle/requests.ts';
-import { GossamerError } from '../errors.ts';
-import { readRun, type Run } from '../run/run.ts';
+import { isEnding } from '../controller/lifecycle/requests.ts';
+import { codeOf, GossamerError } from '../errors.ts';
+import { runJob } from '../operations/crawl.ts';
 import { type Summary, summaryOf } from '../report/status/summary.ts';
+import { readRun, type Run } from '../run/run.ts';
 import type { SeedProblem } from '../seeds/defined.ts';
 import { type CrawlEvents, createEvents, type Listener } from './events.ts';
 import { definitionOf, type JobInput } from './job.ts';
-import { shareBackend } from './shared-backend.ts';
-import { polls } from './outcomes.ts';
 import { type Results, resultsOf } from './results.ts';
+import { shareBackend } from './shared-backend.ts';
 
 export interface CrawlOptions extends Where {
   /** Aborting pauses the run and ends this crawl. The next `crawl` of the job continues it. */
@@ -27,11 +25,6 @@ export interface Crawl extends Results {
   readonly done: Promise<Summary>;
   /** A listener that throws pauses the run, and `done` rejects with its error. */
   on<Name extends keyof CrawlEvents>(name: Name, listener: Listener<Name>): Crawl;
-  /** Returns once no request is in flight. */
-  pause(): Promise<void>;
-  resume(): Promise<void>;
-  /** Ends the run, keeping what it has, and returns once it has finished. */
-  stop(): Promise<void>;
 }
 
 function warnOnce(): (problem: SeedProblem) => void {
@@ -47,21 +40,6 @@ function checked(summary: Summary): Summary {
   if (exit !== 'FINISHED_ABNORMAL' && (exit !== 'FINISHED' || counts.succeeded > 0)) return summary;
   const what = exit === 'FINISHED' ? 'could fetch no seed' : `ended abnormally (${reason})`;
   throw new GossamerError('CRAWL_FAILED', `Run ${run} of ${job} ${what}. "gossamer log ${job}" says why.`);
-}
-
-async function steer(backend: Backend, ref: Run, over: AbortSignal, asked: Run['asked']): Promise<void> {
-  if (over.aborted && asked !== 'pause' && !isEnding(await readRun(backend, ref))) {
-    throw new GossamerError('WRONG_STATE', `This crawl of ${ref.name} has ended. Call crawl() again to take it up.`);
-  }
-  await ask(backend, ref, asked).catch((error: unknown) => {
-    // A run that has ended meanwhile is as silent as a paused one.
-    if (!(asked === 'pause' && error instanceof GossamerError && error.code === 'WRONG_STATE')) throw error;
-  });
-  if (asked === 'run') return;
-  for await (const _ of polls(backend, over)) {
-    const run = await readRun(backend, ref);
-    if (run.state === 'FINISHED' || (asked === 'pause' && (run.state === 'PAUSED' || run.asked === 'run'))) return;
-  }
 }
 
 /**
@@ -100,17 +78,30 @@ export async function crawl(job: JobInput | string, options: CrawlOptions = {}):
 
   // The race also handles `done`, so a caller who only iterates leaves no rejection unhandled.
   const run = await Promise.race([started, done.then(() => started)]);
-  const asking = (asked: Run['asked']) => () => shared.use((backend) => steer(events.tap(backend), run, over, asked));
+  const results = resultsOf(
+    { ...shared, use: (action) => shared.use((backend) => action(events.tap(backend))) },
+    run,
+    over,
+    done,
+  );
   const handle: Crawl = {
-    ...resultsOf(shared, run, over, done),
+    ...results,
     done,
     on(name, listener) {
       events.on(name, listener);
       return handle;
     },
-    pause: asking('pause'),
-    resume: asking('run'),
-    stop: asking('stop'),
+    // A run that has ended meanwhile is as silent as a paused one.
+    pause: () =>
+      results.pause().catch((error: unknown) => (codeOf(error) === 'WRONG_STATE' ? undefined : Promise.reject(error))),
+    async stop() {
+      if (over.aborted && !isEnding(await shared.use((backend) => readRun(backend, run))))
+        throw new GossamerError(
+          'WRONG_STATE',
+          `This crawl of ${run.name} has ended. Call crawl() again to take it up.`,
+        );
+      await results.stop();
+    },
   };
   return handle;
 }

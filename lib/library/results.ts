@@ -1,15 +1,41 @@
 import { readDocument } from '../archive/bodies.ts';
-import { type Outcome, readableOf } from '../archive/outcome.ts';
-import { type ChangeRow, changeRows, type PageRow, pageRow, type RecordRow, recordRows } from '../archive/rows.ts';
-import type { GapRow } from '../report/check/check.ts';
-import { changeHistory, type ChangeHistoryRow } from '../report/products/history.ts';
+import { type Capture, type Outcome, readableOf } from '../archive/outcome.ts';
+import {
+  type ChangeRow,
+  changeRows,
+  type LinkRow,
+  type PageRow,
+  pageRow,
+  type RecordRow,
+  recordRows,
+} from '../archive/rows.ts';
+import type { Backend } from '../backends/ports.ts';
+import { GossamerError } from '../errors.ts';
+import type { Chunk } from '../exports/corpus/chunks.ts';
+import type { RemovedPage } from '../exports/corpus/rows.ts';
+import { type Format, formatNamed } from '../exports/formats.ts';
+import type { MarkdownPage } from '../exports/markdown.ts';
+import { inChunks } from '../exports/output.ts';
+import type { GapRow } from '../operations/check.ts';
+import { changeWorkers, pauseRun, resumeRun, stopRun } from '../operations/control.ts';
+import {
+  checkChunkSize,
+  exportContent,
+  type ExportOptions,
+  type ExportSource,
+  type MarkdownExportOptions,
+  openExport,
+  ROWS,
+} from '../operations/export.ts';
+import { findPage, type GetOptions } from '../operations/lookup.ts';
+import type { Diagnosis } from '../operations/status.ts';
+import type { ChangeHistoryRow } from '../report/products/history.ts';
+import { type Summary, summaryOf } from '../report/status/summary.ts';
 import { recoverIfUnlocked } from '../run/job-lock.ts';
 import { readRun, type Run } from '../run/run.ts';
-import { type Summary, summaryOf } from '../report/status/summary.ts';
 import type { SearchHit } from '../search/index.ts';
-import { type Corpus, corpusOf } from './corpus.ts';
-import type { SharedBackend } from './shared-backend.ts';
 import { liveRowsOf } from './outcomes.ts';
+import type { SharedBackend } from './shared-backend.ts';
 
 /** A line of the `pages` export. Its body is read from the archive when it is asked for. */
 export interface Page extends PageRow {
@@ -19,61 +45,111 @@ export interface Page extends PageRow {
   text(): Promise<string>;
 }
 
-/** What a run has found. Every iteration begins at the run's start. */
-export interface Results extends Corpus {
+export interface ChunkExportOptions extends MarkdownExportOptions {
+  size?: number;
+}
+
+type Rows<Row> = AsyncGenerator<Row, void, undefined>;
+
+/** A run, to read and to control. Every iteration begins at the run's start. */
+export interface Results {
   readonly job: string;
   readonly run: number;
   status(): Promise<Summary>;
+  /** The status, with what the run has cost and why it is slow. */
+  diagnose(): Promise<Diagnosis>;
   /** What the archive lacks so far: the lines of `gossamer check --json`. */
   check(): Promise<GapRow[]>;
   /** The best pages first: the lines of `gossamer search --json`. */
   search(query: string, options?: { limit?: number }): Promise<SearchHit[]>;
-  pages(): AsyncGenerator<Page, void, undefined>;
-  records(): AsyncGenerator<RecordRow, void, undefined>;
-  changes(): AsyncGenerator<ChangeRow, void, undefined>;
-  /** The lines of the `history` export, up to this run. It waits for a crawl to end. */
-  history(): AsyncGenerator<ChangeHistoryRow, void, undefined>;
+  /** One stored page. It is that of an earlier run if this one did not get it. */
+  get(url: string, options?: GetOptions): Promise<Page>;
+  pages(): Rows<Page>;
+  records(): Rows<RecordRow>;
+  changes(): Rows<ChangeRow>;
+  /** This and the iterations below wait for a crawl to end. */
+  links(): Rows<LinkRow>;
+  /** The lines of the `history` export, up to this run. */
+  history(): Rows<ChangeHistoryRow>;
+  markdown(options?: MarkdownExportOptions): Rows<MarkdownPage | RemovedPage>;
+  chunks(options?: ChunkExportOptions): Rows<Chunk | RemovedPage>;
+  /** The bytes that `gossamer export` writes. */
+  export(format: Format, options?: ExportOptions): Rows<Uint8Array>;
+  /** Returns once no request is in flight. */
+  pause(): Promise<void>;
+  resume(): Promise<void>;
+  /** Ends the run, keeping what it has, and returns once it has finished. */
+  stop(): Promise<void>;
+  /** Sets how many hosts are fetched at once, if given a number, and returns how many that is. */
+  workers(count?: number): Promise<number>;
+}
+
+async function* bytesOf(source: ExportSource, format: Format): Rows<Uint8Array> {
+  for await (const chunk of inChunks(await exportContent(source, format)))
+    yield typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
 }
 
 /** Iterations follow the run until `over` aborts. They then throw whatever `done` rejects with. */
-export function resultsOf(shared: SharedBackend, run: Run, over: AbortSignal, done?: Promise<unknown>): Results {
-  async function* iterate<Row>(
-    rows: (outcome: Outcome) => Row[],
-    isOfRecords = false,
-  ): AsyncGenerator<Row, void, undefined> {
-    yield* shared.stream((backend) => liveRowsOf(backend, run, over, rows, isOfRecords));
+export function resultsOf(shared: SharedBackend, ref: Run, over: AbortSignal, done?: Promise<unknown>): Results {
+  const reopen = async (backend: Backend): Promise<Run> => recoverIfUnlocked(backend, await readRun(backend, ref));
+  const withRun = <T>(operation: (backend: Backend, run: Run) => Promise<T>): Promise<T> =>
+    shared.use(async (backend) => operation(backend, await reopen(backend)));
+
+  async function* exported<Row>(
+    rows: (source: ExportSource) => AsyncIterable<Row>,
+    options?: ExportOptions,
+  ): Rows<Row> {
+    await done;
+    yield* shared.stream(async (backend) => rows(await openExport(backend, await reopen(backend), options)));
+  }
+
+  async function* live<Row>(rows: (outcome: Outcome) => Row[], isOfRecords = false): Rows<Row> {
+    yield* shared.stream((backend) => liveRowsOf(backend, ref, over, rows, isOfRecords));
     await done;
   }
 
-  function pagesOf(outcome: Outcome): Page[] {
-    const row = pageRow(outcome);
-    const place = outcome.answer && readableOf(outcome.answer);
-    if (!row || !place) return [];
-    const read = () => shared.use(({ blobs }) => readDocument(blobs, run.job, place));
+  function pageWith(outcome: Outcome, capture: Capture): Page {
+    const read = () => shared.use(({ blobs }) => readDocument(blobs, ref.job, capture));
     const body = async (): Promise<Buffer> => (await read()).content.bytes();
     const text = (): Promise<string> => read().then(({ text }) => text);
     // Not enumerable, so that a page is printed, copied and compared as its row.
-    return [Object.defineProperties(row, { body: { value: body }, text: { value: text } }) as Page];
+    return Object.defineProperties(pageRow(outcome), { body: { value: body }, text: { value: text } }) as Page;
   }
 
   return {
-    ...corpusOf(shared, run, done),
-    job: run.name,
-    run: run.run,
-    status: () =>
-      shared.use(async (backend) => summaryOf(backend, await recoverIfUnlocked(backend, await readRun(backend, run)))),
-    check: () => shared.use(async (backend) => (await import('../report/check/check.ts')).checkRun(backend, run)),
-    search: (query, { limit } = {}) =>
-      shared.use(async (backend) => {
-        const { searchRun } = await import('../search/index.ts');
-        return (await searchRun(backend, await readRun(backend, run), query, { limit })).hits;
-      }),
-    pages: () => iterate(pagesOf),
-    records: () => iterate(recordRows, true),
-    changes: () => iterate(changeRows, true),
-    async *history() {
-      await done;
-      yield* shared.stream((backend) => changeHistory(backend, run));
+    job: ref.name,
+    run: ref.run,
+    status: () => withRun(summaryOf),
+    diagnose: async () => withRun((await import('../operations/status.ts')).diagnoseRun),
+    check: async () => withRun((await import('../operations/check.ts')).checkRun),
+    async search(query, { limit } = {}) {
+      const { searchRun } = await import('../search/index.ts');
+      return (await withRun((backend, run) => searchRun(backend, run, query, { limit }))).hits;
     },
+    async get(url, options) {
+      const { outcome, answer, capture } = await withRun((backend, run) => findPage(backend, run, url, options));
+      return pageWith({ ...outcome, answer }, capture);
+    },
+    pages: () => live((outcome) => (outcome.answer ? [pageWith(outcome, readableOf(outcome.answer))] : [])),
+    records: () => live(recordRows, true),
+    changes: () => live(changeRows, true),
+    links: () => exported(ROWS.links),
+    history: () => exported(ROWS.history),
+    markdown: (options) => exported(ROWS.markdown, options),
+    chunks({ size, ...options } = {}) {
+      checkChunkSize(size);
+      return exported(ROWS.chunks, { ...options, chunkSize: size });
+    },
+    export: (format, options) => exported((source) => bytesOf(source, formatNamed(format)), options),
+    pause: async () => void (await withRun((backend, run) => pauseRun(backend, run, { wait: true }))),
+    stop: async () => void (await withRun((backend, run) => stopRun(backend, run, { wait: true }))),
+    async resume() {
+      if (!(await withRun(resumeRun)))
+        throw new GossamerError('WRONG_STATE', `No process is running ${ref.name}. Call crawl() to take it up.`);
+    },
+    workers: (count) =>
+      withRun(
+        async (backend, run) => (count === undefined ? run : await changeWorkers(backend, run, `${count}`)).workers,
+      ),
   };
 }

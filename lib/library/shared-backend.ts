@@ -7,7 +7,9 @@ import { failingOnDamage } from '../archive/damage.ts';
 export interface SharedBackend {
   use<T>(action: (backend: Backend) => Promise<T>): Promise<T>;
   /** It ends in an error if it had to pass over a damaged file. */
-  stream<T>(source: (backend: Backend) => AsyncIterable<T>): AsyncGenerator<T, void, undefined>;
+  stream<T>(
+    source: (backend: Backend) => AsyncIterable<T> | Promise<AsyncIterable<T>>,
+  ): AsyncGenerator<T, void, undefined>;
 }
 
 export function shareBackend({ data, stack }: Where, options?: { create?: boolean }): SharedBackend {

@@ -3,6 +3,8 @@ import type { Storage } from '../archive/commits.ts';
 import { watchDamage } from '../archive/damage.ts';
 import type { Outcome } from '../archive/outcome.ts';
 import { type Block, blockUnder, createRecall } from '../archive/recall.ts';
+import { stateOfUrl } from '../frontier/rekey.ts';
+import { latestOutcomeOf } from '../frontier/url-state.ts';
 import { currentPages, openReader } from './run-reader.ts';
 
 export interface RunOutcome {
@@ -49,4 +51,10 @@ export async function* outcomesOfUrl(
     if (entry.run < newer) yield entry;
     [block, newer] = [blockUnder(entry.outcome.id, entry.outcome.previous), entry.run];
   }
+}
+
+/** The same for a URL in any spelling. It gives nothing if no stored run has dealt with the URL. */
+export async function* urlHistory(storage: Storage, job: string, url: string): AsyncGenerator<RunOutcome> {
+  const state = await stateOfUrl(storage.store, job, url);
+  if (state) yield* outcomesOfUrl(storage, job, state.id, latestOutcomeOf(state));
 }

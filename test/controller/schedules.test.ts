@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { deleteJob } from '../../lib/controller/jobs/delete.ts';
+import { deleteJob } from '../../lib/operations/delete.ts';
 import { findJob, reviseJob, runOf } from '../../lib/controller/jobs/jobs.ts';
 import { ask } from '../../lib/controller/lifecycle/requests.ts';
 import { dueAt } from '../../lib/controller/local/schedules.ts';

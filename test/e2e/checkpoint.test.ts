@@ -11,7 +11,7 @@ import { readParts, verifyCheckpoint } from '../../lib/checkpoint/read.ts';
 import { writeCheckpoint } from '../../lib/checkpoint/write.ts';
 import { collect } from '../../lib/collections.ts';
 import { timedCheckpoint, timedCheckpoints } from '../../lib/controller/tasks/checkpoints.ts';
-import { deleteJob, deleteRun } from '../../lib/controller/jobs/delete.ts';
+import { deleteJob, deleteRun } from '../../lib/operations/delete.ts';
 import { findJob, runOf } from '../../lib/controller/jobs/jobs.ts';
 import { allRuns, pruneRuns } from '../../lib/controller/jobs/prune.ts';
 import { restoreCheckpoint } from '../../lib/controller/jobs/restore.ts';

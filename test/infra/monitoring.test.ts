@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, expect, test } from 'vitest';
-import { runJob } from '../../lib/controller/lifecycle/crawl.ts';
+import { runJob } from '../../lib/operations/crawl.ts';
 import { runOf } from '../../lib/controller/jobs/jobs.ts';
 import { ask } from '../../lib/controller/lifecycle/requests.ts';
 import { parseJob } from '../../lib/job/file.ts';

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { follow } from '../../lib/controller/lifecycle/crawl.ts';
+import { follow } from '../../lib/operations/crawl.ts';
 import { addUrls } from '../../lib/controller/edits/add.ts';
 import { startRun } from '../../lib/controller/lifecycle/start.ts';
 import { diagnose } from '../../lib/report/status/diagnosis.ts';

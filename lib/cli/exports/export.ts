@@ -1,38 +1,30 @@
+import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { Backend } from '../../backends/ports.ts';
-import { runOf } from '../../controller/jobs/jobs.ts';
-import { contentOf, hasRecords, jsonLines } from '../../exports/content.ts';
-import { SMALLEST_CHUNK_SIZE } from '../../exports/corpus/rows.ts';
-import { type Format, formatOf, FORMATS } from '../../exports/formats.ts';
-import type { Output } from '../../exports/output.ts';
-import { openReader } from '../../reader/run-reader.ts';
+import { hasMetDamage } from '../../archive/damage.ts';
 import { GossamerError } from '../../errors.ts';
-import { changeHistory, changeHistoryCsv } from '../../report/products/history.ts';
+import { type Format, formatOf, FORMATS } from '../../exports/formats.ts';
+import { checkChunkSize, exportContent, type ExportOptions, hasRecords, openExport } from '../../operations/export.ts';
 import type { Run } from '../../run/run.ts';
-import { readSettings } from '../../seeds/settings.ts';
+import { counted } from '../../wording.ts';
 import { toFile, toStdout } from '../destination.ts';
 import { type RunFlags, withWholeRun } from '../job-run.ts';
-import { say } from '../output.ts';
-import type { CorpusFlags } from './corpus.ts';
-import { hasMetDamage } from '../../archive/damage.ts';
+import { say, showLive, showProgress } from '../output.ts';
 
-interface ExportFlags extends RunFlags, CorpusFlags {
+interface ExportFlags extends RunFlags, ExportOptions {
   format?: Format;
   out?: string;
-  title?: string;
-  description?: string;
 }
 
-const historyOf = (backend: Backend, run: Run, out: string | undefined): Output =>
-  formatOf(out) === 'csv' ? changeHistoryCsv(backend, run) : jsonLines(changeHistory(backend, run));
+/** A new path is a folder unless it is named like a text file. */
+const isFolder = (path: string): boolean =>
+  statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? !/\.(md|markdown|txt|jsonl?)$/i.test(path);
 
-function checkCorpusFlags(format: Format, { since, links, chunkSize }: CorpusFlags): void {
+function checkCorpusFlags(format: Format, { since, links, chunkSize }: ExportFlags): void {
   const refuse = (message: string): never => {
     throw new GossamerError('USAGE', message);
   };
   if (chunkSize !== undefined && format !== 'chunks') refuse('--chunk-size goes with --format chunks.');
-  if (chunkSize !== undefined && chunkSize < SMALLEST_CHUNK_SIZE)
-    refuse(`--chunk-size must be at least ${SMALLEST_CHUNK_SIZE}.`);
+  checkChunkSize(chunkSize, '--chunk-size');
   if (format === 'markdown' || format === 'chunks' || (since === undefined && links !== false)) return;
   refuse(`${links === false ? '--no-links' : '--since'} goes with --format markdown or chunks.`);
 }
@@ -57,31 +49,32 @@ export async function run(flags: ExportFlags, name: string): Promise<void> {
     const file = `${name}.${format === 'warc' ? 'warc.gz' : format}`;
     throw new GossamerError('USAGE', `A ${format} export is binary. Add --out ${file}, or redirect it.`);
   }
+  let [textless, incomplete] = [0, 0];
+  const options: ExportOptions = {
+    ...flags,
+    filename: out && basename(out),
+    // A live line would get between the pages where those go to the terminal.
+    onProgress: out || !process.stdout.isTTY ? showProgress('Read', 'URL') : undefined,
+    onTextless({ url, problem }) {
+      textless++;
+      say(`No text from ${url}: ${problem}.`);
+    },
+    onIncomplete({ url, problem }) {
+      incomplete++;
+      say(`Incomplete: ${url}: ${problem}.`);
+    },
+  };
   await withWholeRun(flags, name, async (backend, run) => {
-    const [{ job }, reader] = await Promise.all([readSettings(backend, run.job), openReader(backend, run)]);
+    const source = await openExport(backend, run, options);
     if (run.state !== 'FINISHED') say(`Run ${run.run} of ${name} has not finished. This is what it has so far.`);
-    if (format === 'records' && !hasRecords(reader, job)) {
+    if (format === 'records' && !hasRecords(source))
       say(`${name} extracts no records. Add "extract: product" to its job file, or try --format pages.`);
-    }
-    if (flags.since !== undefined && (await runOf(backend, name, flags.since)).run > run.run) {
-      throw new GossamerError('USAGE', `--since ${flags.since} is later than the run that is exported, ${run.run}.`);
-    }
-    if (format === 'markdown' || format === 'chunks') {
-      return (await import('./corpus.ts')).exportCorpus(format, reader, job, out, flags);
-    }
-
-    const stem = out ? basename(out).replace(/(\.warc)?(\.gz)?\.cdxj?$/i, '') : name;
-    const about = {
-      job: name,
-      run: run.run,
-      contact: job.contact,
-      date: run.startedAt,
-      filename: `${stem}.warc.gz`,
-      title: flags.title,
-      description: flags.description,
-    };
-    const content = format === 'history' ? historyOf(backend, run, out) : contentOf(format, reader, about, job);
-    if (!out) return toStdout(content);
-    say(`Wrote ${await toFile(out, content, () => !hasMetDamage(backend.blobs))}.`);
+    if (!out) await toStdout(await exportContent(source, format));
+    else if (format === 'markdown' && !flags.json && isFolder(out))
+      await (await import('./markdown-folder.ts')).updateFolder(out, source);
+    else say(`Wrote ${await toFile(out, await exportContent(source, format), () => !hasMetDamage(backend.blobs))}.`);
+    if (process.stderr.isTTY) showLive('');
+    if (textless > 0) say(`${counted(textless, 'page')} gave no text.`);
+    if (incomplete > 0) say(`${counted(incomplete, 'page is', 'pages are')} incomplete.`);
   });
 }

@@ -1,12 +1,9 @@
-import type { Backend } from '../../backends/ports.ts';
 import { groupBy } from '../../collections.ts';
-import { openRun, runOf } from '../../controller/jobs/jobs.ts';
-import { GossamerError } from '../../errors.ts';
-import { historyOf, type HistoryRow } from '../../report/inspect/history.ts';
-import { productHistory } from '../../report/products/history.ts';
-import { type Flags, withBackend } from '../command.ts';
+import { findHistory } from '../../operations/lookup.ts';
+import type { HistoryRow } from '../../report/inspect/history.ts';
+import type { Flags } from '../command.ts';
+import { withRun } from '../job-run.ts';
 import { printLine, table } from '../output.ts';
-import { lookUp } from './lookup.ts';
 
 const WIDEST_CELL = 60;
 const ALWAYS_SHOWN = ['price', 'currency', 'availability'];
@@ -41,23 +38,9 @@ function timeline(rows: HistoryRow[]): string {
   return `${heading}\n${table([['run', 'time (UTC)', 'code', 'change', ...columns], ...lines])}`;
 }
 
-async function rowsOf(backend: Backend, flags: Flags, name: string, wanted: string): Promise<HistoryRow[]> {
-  const isUrl = /^ *https?:/i.test(wanted);
-  const rows = isUrl
-    ? await historyOf(backend, (await runOf(backend, name)).job, await lookUp(backend, flags, name, wanted))
-    : await productHistory(backend, await openRun(backend, name), wanted);
-  if (rows.length > 0) return rows;
-  throw new GossamerError(
-    'NOT_FOUND',
-    isUrl
-      ? `The runs of ${name} that met ${wanted} have been deleted.`
-      : `No record of ${name} has the GTIN, SKU or MPN "${wanted}". For a page, give its whole URL.`,
-  );
-}
-
 export const run = (flags: Flags, name: string, wanted: string): Promise<void> =>
-  withBackend(flags, async (backend) => {
-    const rows = await rowsOf(backend, flags, name, wanted);
+  withRun(flags, name, async (backend, run) => {
+    const rows = await findHistory(backend, run, wanted);
     if (flags.json) return printLine(rows.map((row) => JSON.stringify(row)).join('\n'));
     const ofRecords = rows.filter(({ key }) => key);
     const timelines = groupBy(ofRecords.length > 0 ? ofRecords : rows, ({ key }) => key);

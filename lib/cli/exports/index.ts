@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { FORMATS } from '../../exports/formats.ts';
-import { lazily, wholeNumber } from '../command.ts';
+import { lazily, runOption, wholeNumber } from '../command.ts';
 
 const EXPORT_HELP = `
 Formats:
@@ -29,23 +29,6 @@ Examples:
   gossamer search docs '"exact phrase"' --limit 3 --json
   gossamer search docs -- --force-with-lease`;
 
-const SCRAPE_HELP = `
-It obeys robots.txt. With --json, each page's line also has its title, links and records.
-
-Examples:
-  gossamer scrape https://example.com/docs/intro
-  gossamer scrape https://example.com/app --render always --json`;
-
-const EXTRACT_HELP = `
-With no files, it reads the pages that the job has stored. It fetches nothing and changes nothing.
-
-Examples:
-  gossamer extract kettle.html --url https://shop.example/kettle
-  gossamer extract saved/*.html.gz --job shops.yaml
-  gossamer extract --job shops.yaml --run 2`;
-
-const runOption = (): Option => new Option('--run <n>', 'which run (default: the latest)').argParser(wholeNumber);
-
 export function exportCommands(program: Command): void {
   program
     .command('export <job>')
@@ -70,21 +53,6 @@ export function exportCommands(program: Command): void {
     .addHelpText('after', SEARCH_HELP)
     .action(lazily(() => import('./search.ts')));
   program
-    .command('scrape [url...]')
-    .description('print pages as Markdown, with no job and nothing stored')
-    .option('--render [when]', 'pass pages through a browser: never, auto or always (default: never)')
-    .option('--content <selector>', 'where the main content is (default: it is searched for)')
-    .option('--exclude <selector>', 'leave these elements out', (selector, others: string[] = []) => [
-      ...others,
-      selector,
-    ])
-    .option('--no-links', 'leave out the addresses of links and images')
-    .option('--job <file>', "use this job file's extractors and settings")
-    .option('--contact <email|url>', 'sent in User-Agent and From')
-    .option('--allow-private', "let redirects and a page's parts reach private addresses")
-    .addHelpText('after', SCRAPE_HELP)
-    .action(lazily(() => import('./scrape.ts')));
-  program
     .command('get <job> <url>')
     .description("print a page's stored body, byte for byte, or as a browser rendered it")
     .option('--original', 'for a rendered page, the body as it was served')
@@ -105,19 +73,4 @@ export function exportCommands(program: Command): void {
     .option('--test', 'send each sink a test message instead')
     .option('--discard', 'drop what is kept for sinks that have left the job')
     .action(lazily(() => import('./deliver.ts')));
-  program
-    .command('extract')
-    .description('try the extractors on saved pages, or on a stored run')
-    .argument('[file...]', 'HTML files, plain or gzipped')
-    .option('--url <url>', 'where the pages came from, for relative links and for "match"')
-    .option('--job <file>', "use this job file's extractors, valves and filters (default: the product extractor)")
-    .option('--name <name>', "the stored job to read, if it is not the job file's")
-    .addOption(runOption())
-    .addHelpText('after', EXTRACT_HELP)
-    .action(lazily(() => import('./extract.ts')));
-  program
-    .command('robots <file> <url...>')
-    .description('say whether a saved robots.txt allows each URL')
-    .option('--agent <name>', 'the crawler that asks', 'Gossamer')
-    .action(lazily(() => import('./robots.ts')));
 }

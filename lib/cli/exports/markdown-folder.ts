@@ -1,8 +1,10 @@
 /** Keeps a folder of Markdown files in step with a job. A file is ours if its front matter names the URL of its path. */
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { CorpusEntry } from '../../exports/corpus/pages.ts';
+import { versionFinder } from '../../exports/corpus/pages.ts';
 import { markdownDocument, markdownPath } from '../../exports/markdown.ts';
+import { corpusOf, type ExportSource } from '../../operations/export.ts';
+import { createIdentity } from '../../scope/url.ts';
 import { figure } from '../../wording.ts';
 import { toFile } from '../destination.ts';
 import { counted, say } from '../output.ts';
@@ -22,12 +24,9 @@ function* markdownFiles(folder: string): Generator<string> {
   }
 }
 
-/** `isRemoved` is asked about our files whose URLs the run does not have. Without it, such files stay. */
-export async function updateFolder(
-  folder: string,
-  entries: AsyncIterable<CorpusEntry>,
-  isRemoved?: (url: string) => Promise<boolean>,
-): Promise<void> {
+export async function updateFolder(folder: string, source: ExportSource): Promise<void> {
+  const { reader, job, options } = source;
+  const [identify, find] = [createIdentity(job), versionFinder(reader)];
   const tally = { written: 0, unchanged: 0, removed: 0 };
   const current = new Set<string>();
   const pathOf = (url: string): string => join(folder, markdownPath(url));
@@ -42,7 +41,7 @@ export async function updateFolder(
     }
   }
 
-  for await (const entry of entries) {
+  for await (const entry of corpusOf(source)) {
     if (entry.is === 'removed') remove(entry.url);
     if (entry.is !== 'page') continue;
     const [path, document] = [pathOf(entry.url), markdownDocument(entry.page)];
@@ -51,9 +50,11 @@ export async function updateFolder(
     if (!isSame) await toFile(path, [document]);
     tally[isSame ? 'unchanged' : 'written']++;
   }
-  for (const path of isRemoved && existsSync(folder) ? [...markdownFiles(folder)] : []) {
+  // Our other files stay, unless their pages are known to be removed.
+  for (const path of options.since === undefined && existsSync(folder) ? [...markdownFiles(folder)] : []) {
     const url = current.has(path) ? undefined : urlIn(path);
-    if (url && URL.canParse(url) && pathOf(url) === path && (await isRemoved!(url))) remove(url);
+    const target = url && URL.canParse(url) && pathOf(url) === path && identify(url);
+    if (target && (await find(target.id, reader.run)) === 'removed') remove(url);
   }
   const { written, unchanged, removed } = tally;
   const others = unchanged + removed > 0 ? ` ${figure(unchanged)} unchanged, ${figure(removed)} removed.` : '';

@@ -1,19 +1,8 @@
+import { damageWarnings } from '../../archive/damage.ts';
 import { searchRun } from '../../search/index.ts';
 import { figure } from '../../wording.ts';
 import { type RunFlags, withRun } from '../job-run.ts';
-import { counted, print, say, showLive } from '../output.ts';
-import { damageWarnings } from '../../archive/damage.ts';
-
-const PROGRESS_EVERY = process.stderr.isTTY ? 500 : 5000;
-
-function progress(): (done: number, total: number) => void {
-  let shownAt = performance.now();
-  return (done, total) => {
-    if (performance.now() - shownAt < PROGRESS_EVERY) return;
-    shownAt = performance.now();
-    (process.stderr.isTTY ? showLive : say)(`Indexed ${figure(done)} of ${counted(total, 'new or changed page')}.`);
-  };
-}
+import { counted, print, say, showLive, showProgress } from '../output.ts';
 
 export const run = (flags: RunFlags & { limit?: number }, name: string, words: string[]): Promise<void> =>
   withRun(flags, name, async (backend, run) => {
@@ -21,7 +10,7 @@ export const run = (flags: RunFlags & { limit?: number }, name: string, words: s
     for (const warning of await damageWarnings(backend.blobs, run)) say(`Warning: ${warning}`);
     const { hits, total, isPartial } = await searchRun(backend, run, words.join(' '), {
       limit: flags.limit,
-      onProgress: progress(),
+      onProgress: showProgress('Indexed', 'new or changed page'),
     });
     if (process.stderr.isTTY) showLive('');
     if (isPartial) say('No page has all of these words. These pages have some of them.');

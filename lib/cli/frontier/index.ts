@@ -13,15 +13,6 @@ Examples:
   gossamer frontier delete shop --match '[?&]sort='
   gossamer frontier add shop https://shop.example/sale/ --after 2h`;
 
-const RESTORE_HELP = `
-The file is checked to its end before anything is written. It holds the job's own modules, which will be run:
-restore only checkpoints that you trust.
-
-Example, from a laptop to a stack:
-  gossamer checkpoint shop --out shop.checkpoint
-  gossamer restore shop.checkpoint --stack Gossamer
-  gossamer resume shop --stack Gossamer`;
-
 function limit(text: string): number {
   if (wholeNumber(text) === 0) throw new InvalidArgumentError('It must be 1 or more.');
   return Number(text);
@@ -80,26 +71,4 @@ export function frontierCommands(program: Command): void {
     .command('why <job> <url>')
     .description('say what became of a URL, why, and how the crawl came to it')
     .action(lazily(() => import('./why.ts')));
-  program
-    .command('checkpoint <job>')
-    .description('write the job, its frontier and its stored pages to one file')
-    .option('--out <file>', 'where to write it (default: JOB.checkpoint)')
-    .action(lazily(() => import('./checkpoint.ts')));
-  program
-    .command('checkpoints <job>')
-    .description("list the checkpoints that the job's timer has taken")
-    .action(lazily(() => import('./checkpoints.ts')));
-  program
-    .command('restore')
-    .description('make a paused job of a checkpoint, here or on a stack')
-    .argument('<file>', "a checkpoint, or its s3:// address in the stack's bucket")
-    .option('--name <name>', "the job's name (default: the one that it had)")
-    .addHelpText('after', RESTORE_HELP)
-    .action(lazily(() => import('./restore.ts')));
-  program
-    .command('delete <job>')
-    .description('delete a job with all that it has stored, or one of its earlier runs')
-    .option('--run <n>', 'only this run', wholeNumber)
-    .option('-y, --yes', 'do not ask first in a terminal')
-    .action(lazily(() => import('./delete.ts')));
 }

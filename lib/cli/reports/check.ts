@@ -1,6 +1,6 @@
 import { groupBy } from '../../collections.ts';
 import { describeGaps } from '../../report/check/causes.ts';
-import { checkRun, type GapRow } from '../../report/check/check.ts';
+import { checkRun, type GapRow } from '../../operations/check.ts';
 import { summaryOf } from '../../report/status/summary.ts';
 import { figure } from '../../wording.ts';
 import { type RunFlags, withRun } from '../job-run.ts';

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { lazily, wholeNumber } from '../command.ts';
-
-const RUN = ['--run <n>', 'an earlier run (default: the latest)', wholeNumber] as const;
+import { lazily, runOption } from '../command.ts';
 
 const LOG_HELP = `
 Logs, in Heritrix's formats:
@@ -34,26 +32,18 @@ export function reportCommands(program: Command): void {
   program
     .command('status <job>')
     .description('how a run is going, what it has cost, and why it is slow')
-    .option(...RUN)
+    .addOption(runOption())
     .action(lazily(() => import('./status.ts')));
   program
     .command('check <job>')
     .description("list what a run's archive lacks, why, and what would mend it")
-    .option(...RUN)
+    .addOption(runOption())
     .action(lazily(() => import('./check.ts')));
-  program
-    .command('jobs')
-    .description('list the jobs, each with its latest run')
-    .action(lazily(() => import('./jobs.ts')));
-  program
-    .command('runs <job>')
-    .description("list a job's runs")
-    .action(lazily(() => import('./runs.ts')));
   program
     .command('log <job> [name]')
     .description('print the crawl log, or another')
     .option('-f, --follow', 'go on printing until the run has finished')
-    .option(...RUN)
+    .addOption(runOption())
     .addHelpText('after', LOG_HELP)
     .action(lazily(() => import('./log.ts')));
   program
@@ -61,7 +51,7 @@ export function reportCommands(program: Command): void {
     .description('print a report, or write the run as one web page')
     .option('--html', 'one self-contained page with charts, records and changes')
     .option('--out <file>', 'write to a file instead of stdout')
-    .option(...RUN)
+    .addOption(runOption())
     .addHelpText('after', REPORT_HELP)
     .action(lazily(() => import('./report.ts')));
 }

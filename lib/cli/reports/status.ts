@@ -1,18 +1,15 @@
-import { gapLines } from '../../report/check/causes.ts';
-import { isLimit, LIMIT_KEYS } from '../../run/limits.ts';
-import { liveTotals } from '../../run/recovery.ts';
 import { formatDuration, formatSize } from '../../job/units.ts';
-import { type CostLine, costLines, PRICE_NOTE } from '../../report/cost/cost.ts';
-import { diagnose, type Finding } from '../../report/status/diagnosis.ts';
-import { type RunStatus, readRunStatus, isAbandoned } from '../../report/status/run-status.ts';
+import { diagnoseRun, type Diagnosis } from '../../operations/status.ts';
+import { gapLines } from '../../report/check/causes.ts';
+import { PRICE_NOTE } from '../../report/cost/cost.ts';
+import { isAbandoned, type RunStatus } from '../../report/status/run-status.ts';
+import { isLimit, LIMIT_KEYS } from '../../run/limits.ts';
 import { dollars, figure, minuteOf } from '../../wording.ts';
 import { type Flags, suggestion } from '../command.ts';
 import { type RunFlags, withRun } from '../job-run.ts';
 import { print, table } from '../output.ts';
 
-interface Status extends RunStatus {
-  costs: CostLine[];
-  findings: Finding[];
+interface Status extends Diagnosis {
   /** How to go on, if it will not by itself. */
   next?: string;
 }
@@ -59,12 +56,8 @@ function textOf(status: Status): string {
 
 export const run = (flags: RunFlags, name: string): Promise<void> =>
   withRun(flags, name, async (backend, run) => {
-    const runStatus = await readRunStatus(backend, run);
-    const status: Status = {
-      ...runStatus,
-      costs: costLines((await liveTotals(backend, run)).usage),
-      findings: await diagnose(backend, run, runStatus.counts),
-      next: flags.run === undefined || run.state !== 'FINISHED' ? nextStep(flags, runStatus) : undefined,
-    };
+    const diagnosis = await diagnoseRun(backend, run);
+    const next = flags.run === undefined || run.state !== 'FINISHED' ? nextStep(flags, diagnosis) : undefined;
+    const status = { ...diagnosis, next };
     await print(flags, status, textOf(status));
   });

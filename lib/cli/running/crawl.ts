@@ -1,5 +1,5 @@
 import type { Backend } from '../../backends/ports.ts';
-import { runJob } from '../../controller/lifecycle/crawl.ts';
+import { runJob } from '../../operations/crawl.ts';
 import { importNews } from '../../controller/inbox/inbox.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
 import { describeFailures } from '../../report/status/diagnosis.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { lazily } from '../command.ts';
+import { lazily, wholeNumber } from '../command.ts';
 
 const CRAWL_HELP = `
 It continues the job's unfinished run, or one whose limit has been raised, and otherwise starts a new one.
@@ -9,6 +9,12 @@ Examples:
   gossamer crawl https://example.com/docs/ --max-pages 500
   gossamer crawl seeds.csv --scope host --contact you@example.com
   gossamer crawl shops.yaml --stack Gossamer --detach`;
+
+const SERVE_HELP = `
+It starts each job when its schedule says, imports the seed files dropped in its inbox, and notices job files that
+are added, changed or removed. Ctrl-C pauses the runs, and the next "serve" goes on with them.
+With --stack it only serves the console: the stack runs its own schedules and inbox.
+The console asks for a token, which is in the address that is printed. GOSSAMER_TOKEN sets one of your own.`;
 
 export function runningCommands(program: Command): void {
   program
@@ -38,18 +44,25 @@ export function runningCommands(program: Command): void {
     .command('pause <job>')
     .description('let the requests in flight end, and make no more')
     .option('--wait', 'return only when it is PAUSED')
-    .action(lazily(() => import('./pause.ts')));
+    .action(lazily(() => import('./control.ts'), 'pause'));
   program
     .command('resume <job>')
     .description('go on after a pause')
-    .action(lazily(() => import('./resume.ts')));
+    .action(lazily(() => import('./control.ts'), 'resume'));
   program
     .command('stop <job>')
     .description('end the run, keeping what it has')
     .option('--wait', 'return only when it is FINISHED')
-    .action(lazily(() => import('./stop.ts')));
+    .action(lazily(() => import('./control.ts'), 'stop'));
   program
     .command('workers <job> [change]')
     .description('show or change how many hosts are fetched at once: N, +N or -N; 0 stops them all')
-    .action(lazily(() => import('./workers.ts')));
+    .action(lazily(() => import('./control.ts'), 'workers'));
+  program
+    .command('serve [dir]')
+    .description('run the schedules and inboxes of a folder of job files (default: this one), with a web console')
+    .option('--port <n>', "the console's port; 0 takes any free one", wholeNumber, 8765)
+    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+    .addHelpText('after', SERVE_HELP)
+    .action(lazily(() => import('./serve.ts')));
 }

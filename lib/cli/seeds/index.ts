@@ -10,12 +10,6 @@ Examples:
   gossamer seeds import shops more-shops.csv
   gossamer seeds list shops > seeds.txt`;
 
-const SERVE_HELP = `
-It starts each job when its schedule says, imports the seed files dropped in its inbox, and notices job files that
-are added, changed or removed. Ctrl-C pauses the runs, and the next "serve" goes on with them.
-With --stack it only serves the console: the stack runs its own schedules and inbox.
-The console asks for a token, which is in the address that is printed. GOSSAMER_TOKEN sets one of your own.`;
-
 export function seedCommands(program: Command): void {
   const seeds = program
     .command('seeds')
@@ -46,11 +40,4 @@ export function seedCommands(program: Command): void {
     .description("list a discovery job's hosts, where each was first seen and whether it answers")
     .option('--run <n>', 'whether it answered in this run (default: the latest)', wholeNumber)
     .action(lazily(() => import('./subdomains.ts')));
-  program
-    .command('serve [dir]')
-    .description('run the schedules and inboxes of a folder of job files (default: this one), with a web console')
-    .option('--port <n>', "the console's port; 0 takes any free one", wholeNumber, 8765)
-    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
-    .addHelpText('after', SERVE_HELP)
-    .action(lazily(() => import('./serve.ts')));
 }

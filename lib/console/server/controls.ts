@@ -1,15 +1,16 @@
 /** What the console's forms do. Each does what the command of the same name does. */
 import type { Backend } from '../../backends/ports.ts';
 import { retryUrls } from '../../controller/edits/retry.ts';
-import { findJob, type JobEntry, jobNamed, runOf, saveJob } from '../../controller/jobs/jobs.ts';
+import { type JobEntry, jobNamed, openRun } from '../../controller/jobs/jobs.ts';
 import { addSeeds } from '../../controller/jobs/seeds.ts';
-import { ask, isEnding, setWorkers } from '../../controller/lifecycle/requests.ts';
-import { startRun } from '../../controller/lifecycle/start.ts';
+import { ask, isEnding } from '../../controller/lifecycle/requests.ts';
 import type { Service } from '../../controller/local/service.ts';
 import { GossamerError } from '../../errors.ts';
 import { parseJob } from '../../job/file.ts';
 import { parseSeed } from '../../job/seed.ts';
-import { isJobLocked, recoverIfUnlocked } from '../../run/job-lock.ts';
+import { changeWorkers, pauseRun, resumeRun, stopRun } from '../../operations/control.ts';
+import { startNewJob, startNextRun } from '../../operations/crawl.ts';
+import { isJobLocked } from '../../run/job-lock.ts';
 import { latestRun, readRun, type Run } from '../../run/run.ts';
 import { counted } from '../../wording.ts';
 import { runPath } from '../views/paths.ts';
@@ -37,7 +38,7 @@ function webUrlOf(written: string): string {
   );
 }
 
-export async function jobOf(backend: Backend, { job = '', id }: Form): Promise<JobEntry> {
+export async function namedJob(backend: Backend, { job = '', id }: Form): Promise<JobEntry> {
   const entry = await jobNamed(backend, job);
   if (id && id !== entry.id)
     throw new GossamerError('WRONG_STATE', `${job} has been deleted and made anew since this page showed it.`);
@@ -45,22 +46,17 @@ export async function jobOf(backend: Backend, { job = '', id }: Form): Promise<J
 }
 
 async function latestOf(backend: Backend, form: Form): Promise<Run> {
-  const run = await runOf(backend, (await jobOf(backend, form)).name);
-  if (form.run && Number(form.run) !== run.run)
-    throw new GossamerError(
-      'WRONG_STATE',
-      `That was meant for run ${form.run}, and run ${run.run} has begun since. Nothing was changed.`,
-    );
-  return recoverIfUnlocked(backend, run);
+  const run = await openRun(backend, (await namedJob(backend, form)).name);
+  if (!form.run || Number(form.run) === run.run) return run;
+  throw new GossamerError(
+    'WRONG_STATE',
+    `That was meant for run ${form.run}, and run ${run.run} has begun since. Nothing was changed.`,
+  );
 }
 
-async function start({ backend, service }: Engine, entry: JobEntry): Promise<Done> {
-  const { run } = await startRun(backend, entry, { fresh: true });
-  service?.adopt(run);
-  return { message: `Run ${run.run} of ${run.name} is starting.`, path: runPath(run.name) };
-}
+const starting = ({ run, name }: Run): Done => ({ message: `Run ${run} of ${name} is starting.`, path: runPath(name) });
 
-async function crawl(engine: Engine, form: Form): Promise<Done> {
+async function crawl({ backend, service }: Engine, form: Form): Promise<Done> {
   const url = webUrlOf(form.url?.trim() ?? '');
   const [name, contact, pages, delay] = [form.name, form.contact, form.pages, form.delay].map(
     (text) => text?.trim() || undefined,
@@ -76,30 +72,17 @@ async function crawl(engine: Engine, form: Form): Promise<Done> {
   };
   // As JSON it loses the fields that were left empty.
   const definition = parseJob(JSON.parse(JSON.stringify(written)), { name: new URL(url).hostname, folder: '.' });
-  if (engine.service?.definitionOf(definition.job.name) ?? (await findJob(engine.backend, definition.job.name)))
-    throw new GossamerError(
-      'WRONG_STATE',
-      `There is a job named ${definition.job.name} already. Run that one, or give this one another name under Options.`,
-    );
-  return start(engine, await saveJob(engine.backend, definition));
+  return starting(await startNewJob(backend, definition, service));
 }
 
-async function runNow(engine: Engine, form: Form): Promise<Done> {
-  const { backend, service } = engine;
-  const entry = await jobOf(backend, form);
-  const last = await latestRun(backend, entry.id);
-  if (last && last.state !== 'FINISHED')
-    throw new GossamerError('WRONG_STATE', `Run ${last.run} of ${entry.name} has not finished.`);
-  // As when its schedule fires, the job runs as its file has it, and not with the flags of the last `crawl`.
-  const filed = service?.definitionOf(entry.name);
-  return start(engine, filed ? await saveJob(backend, filed) : entry);
-}
+const runNow = async ({ backend, service }: Engine, form: Form): Promise<Done> =>
+  starting(await startNextRun(backend, await namedJob(backend, form), service));
 
 const asking =
-  (asked: Run['asked'], doing: string) =>
+  (operation: typeof resumeRun, doing: string) =>
   async ({ backend, service }: Engine, form: Form): Promise<Done> => {
-    const run = await ask(backend, await latestOf(backend, form), asked);
-    service?.adopt(run);
+    const run = await latestOf(backend, form);
+    await operation(backend, run, { service });
     return { message: `Run ${run.run} was asked to ${doing}.` };
   };
 
@@ -118,7 +101,7 @@ async function retry({ backend, service }: Engine, form: Form): Promise<Done> {
 async function seeds({ backend }: Engine, form: Form): Promise<Done> {
   const lines = (form.urls ?? '').split(/[\r\n]+/).flatMap((line) => line.trim().split(/\s+(?=https?:)/i));
   const urls = lines.filter(Boolean).map((line) => ({ url: webUrlOf(line) }));
-  const { id, name } = await jobOf(backend, form);
+  const { id, name } = await namedJob(backend, form);
   const { added } = await addSeeds(backend, id, () => urls);
   const run = await latestRun(backend, id);
   const when =
@@ -129,9 +112,7 @@ async function seeds({ backend }: Engine, form: Form): Promise<Done> {
 }
 
 async function workers({ backend }: Engine, form: Form): Promise<Done> {
-  if (!/^\d{1,7}$/.test(form.workers ?? ''))
-    throw new GossamerError('USAGE', 'The number of workers must be a whole number, such as 8.');
-  const run = await setWorkers(backend, await latestOf(backend, form), Number(form.workers));
+  const run = await changeWorkers(backend, await latestOf(backend, form), form.workers ?? '');
   return { message: `Run ${run.run} has ${counted(run.workers, 'worker')}.` };
 }
 
@@ -139,9 +120,9 @@ export const CONTROLS = new Map<string, (engine: Engine, form: Form) => Promise<
   Object.entries({
     crawl,
     run: runNow,
-    pause: asking('pause', 'pause'),
-    resume: asking('run', 'go on'),
-    stop: asking('stop', 'stop'),
+    pause: asking(pauseRun, 'pause'),
+    resume: asking(resumeRun, 'go on'),
+    stop: asking(stopRun, 'stop'),
     retry,
     seeds,
     workers,

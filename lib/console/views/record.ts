@@ -2,9 +2,9 @@
 import { groupBy } from '../../collections.ts';
 import { GossamerError } from '../../errors.ts';
 import type { Fields, RecordRow } from '../../pipeline/records.ts';
-import type { HistoryRow } from '../../report/inspect/history.ts';
+import { urlHistory } from '../../reader/url-history.ts';
+import { historyOf, type HistoryRow } from '../../report/inspect/history.ts';
 import { compareRecords } from '../../report/products/compare.ts';
-import { pageHistory } from '../../report/products/history.ts';
 import { gtinOf, partNumberOf } from '../../report/products/identifiers.ts';
 import { jobsWithLatestRuns } from '../../report/status/listings.ts';
 import { findRun, isBeingDeleted, type Run } from '../../run/run.ts';
@@ -156,7 +156,8 @@ async function offersSection(context: ServedContext, own: RecordRow): Promise<Co
 export async function recordView(context: ServedContext): Promise<Content> {
   const { backend, run, served } = context;
   const { url = '', key } = served.parameters;
-  const rows = (await pageHistory(backend, run, url)).filter((row) => key && row.key === key && row.run <= run.run);
+  const history = await historyOf(backend, run.job, urlHistory(backend, run.job, url));
+  const rows = history.filter((row) => key && row.key === key && row.run <= run.run);
   const last = rows.at(-1);
   if (!last) throw new GossamerError('NOT_FOUND', `Up to run ${run.run}, ${run.name} has no such record.`);
   const record = recordOf(last);

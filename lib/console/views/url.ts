@@ -1,21 +1,20 @@
 /** One URL: what became of it, the pages that link to it, and its versions with their differences. */
-import type { RunOutcome } from '../../reader/url-history.ts';
 import { type Outcome, readableOf } from '../../archive/outcome.ts';
+import { verdictOf } from '../../archive/verdict.ts';
 import { collect } from '../../collections.ts';
 import { GossamerError } from '../../errors.ts';
 import { formatSize } from '../../job/units.ts';
 import { recordRow } from '../../pipeline/records.ts';
+import { type RunOutcome, urlHistory } from '../../reader/url-history.ts';
 import { explanationLines } from '../../report/inspect/why-text.ts';
 import { explainUrl } from '../../report/inspect/why.ts';
 import { parseWebUrl } from '../../scope/url.ts';
 import { minuteOf } from '../../wording.ts';
-import { verdictOf } from '../../archive/verdict.ts';
 import type { PageEntry } from '../catalog/entries.ts';
 import { pagesIn } from '../catalog/queries.ts';
 import { type Referrer, referrersOf } from '../catalog/referrers.ts';
 import { badge, externalLink, facts, section, shortUrl, soft, subline, table } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';
-import { sightingsAt } from '../stored/lookup.ts';
 import { changedPath, type ServedContext, urlLink, viewPath } from './context.ts';
 import { differenceSection } from './difference.ts';
 import { answerCell, referrerLine } from './failures.ts';
@@ -104,7 +103,7 @@ function versionsSection(
 export async function urlView(context: ServedContext): Promise<Content> {
   const { run, catalog, served } = context;
   const url = wantedUrl(context);
-  const history = await collect(sightingsAt(context, url));
+  const history = await collect(urlHistory(context.backend, context.run.job, url));
   const own = history.find((entry) => entry.run === run.run)?.outcome;
   const answered = history.filter(({ outcome }) => outcome.answer);
   const earlier = new Map(answered.slice(0, -1).map((entry, at) => [entry, answered[at + 1]!]));

@@ -1,13 +1,12 @@
 /** A job's records over all of its stored runs. */
-import { outcomesOfUrl } from '../../reader/url-history.ts';
 import type { Outcome } from '../../archive/outcome.ts';
 import { recordRows } from '../../archive/rows.ts';
 import type { Backend } from '../../backends/ports.ts';
-import { csvLine } from '../../csv.ts';
-import { distinctPages, type RunReader, openReader } from '../../reader/run-reader.ts';
-import { latestOutcomeOf } from '../../frontier/url-state.ts';
 import { stateOfUrl } from '../../frontier/rekey.ts';
+import { latestOutcomeOf } from '../../frontier/url-state.ts';
 import { type Change, type Fields, type RecordRow, shopOf } from '../../pipeline/records.ts';
+import { distinctPages, openReader, rowsOf, type RunReader } from '../../reader/run-reader.ts';
+import { outcomesOfUrl } from '../../reader/url-history.ts';
 import type { Run } from '../../run/run.ts';
 import { isoTime } from '../../wording.ts';
 import { historyOf, type HistoryRow, valuesOf } from '../inspect/history.ts';
@@ -31,19 +30,6 @@ interface HistoryReader extends RunReader {
   isAfterGap: boolean;
 }
 
-const FIRST_COLUMNS = [
-  'date',
-  'run',
-  'shop',
-  'name',
-  'variant',
-  'sku',
-  'gtin',
-  'price',
-  'currency',
-  'availability',
-  'change',
-];
 const OWN_NAMES = ['date', 'run', 'shop', 'change'];
 
 async function readersUpTo(backend: Backend, last: Run): Promise<HistoryReader[]> {
@@ -72,27 +58,12 @@ function rowsOfPage(page: Outcome, { run, isAfterGap }: HistoryReader): ChangeHi
   return [...changed, ...others.map((record) => rowOf('unchanged', record))];
 }
 
-async function* rowsIn(readers: HistoryReader[]): AsyncGenerator<ChangeHistoryRow> {
-  for (const reader of readers)
-    for await (const pages of distinctPages(reader)) yield* pages.flatMap((page) => rowsOfPage(page, reader));
-}
-
-/** A row for each record and run in which it changed, from the oldest stored run to `last`. */
-export async function* changeHistory(backend: Backend, last: Run): AsyncGenerator<ChangeHistoryRow, void, undefined> {
-  yield* rowsIn(await readersUpTo(backend, last));
-}
-
-/** Any record may bring a new field, so the runs are read once for the columns and once for the rows. */
-export async function* changeHistoryCsv(backend: Backend, last: Run): AsyncGenerator<string> {
+/** Returns a way to read a row for each record and run in which it changed, from the oldest stored run to `last`. */
+export async function changeHistory(backend: Backend, last: Run): Promise<() => AsyncGenerator<ChangeHistoryRow>> {
   const readers = await readersUpTo(backend, last);
-  const found = new Set(FIRST_COLUMNS);
-  for await (const row of rowsIn(readers)) for (const column of Object.keys(row)) found.add(column);
-  const columns = [...found];
-  yield csvLine(columns);
-  for await (const row of rowsIn(readers)) {
-    const cells = new Map(Object.entries(row));
-    yield csvLine(columns.map((column) => cells.get(column)));
-  }
+  return async function* () {
+    for (const reader of readers) yield* rowsOf(reader, (page) => rowsOfPage(page, reader));
+  };
 }
 
 /** What each run made of the records that have, or once had, a GTIN, SKU or MPN. Page by page, oldest first. */
@@ -117,10 +88,4 @@ export async function productHistory(backend: Backend, latest: Run, identifier: 
     rows.push(...(await historyOf(backend, latest.job, history)).filter(({ key }) => keys.has(key)));
   }
   return rows;
-}
-
-/** The same for a URL, with all of its records. It is empty if no stored run has met the URL. */
-export async function pageHistory(backend: Backend, { job }: Run, url: string): Promise<HistoryRow[]> {
-  const state = await stateOfUrl(backend.store, job, url);
-  return state ? historyOf(backend, job, outcomesOfUrl(backend, job, state.id, latestOutcomeOf(state))) : [];
 }

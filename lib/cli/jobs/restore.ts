@@ -10,8 +10,8 @@ import { summaryOf } from '../../report/status/summary.ts';
 import { readSettings, seedsOf } from '../../seeds/settings.ts';
 import { type Flags, suggestion, withBackend } from '../command.ts';
 import { print, say } from '../output.ts';
-import { fileSource } from './file-source.ts';
-import { sayHowToGoOn } from './going-on.ts';
+import { fileSource } from '../frontier/file-source.ts';
+import { sayHowToGoOn } from '../frontier/going-on.ts';
 
 const notOurs = (address: string): GossamerError =>
   new GossamerError(

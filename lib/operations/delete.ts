@@ -1,15 +1,15 @@
 /** Deleting a job, or one of its runs. What its sinks have written stays. */
 import { rm } from 'node:fs/promises';
-import { jobCache, jobFolder, keys, runCache } from '../../backends/layout.ts';
-import type { Backend } from '../../backends/ports.ts';
-import { REMOVE, update } from '../../backends/table.ts';
-import { GossamerError, isDiskFull } from '../../errors.ts';
-import { reportFolder } from '../../report/files/manifest.ts';
-import { lockJob, isJobLocked } from '../../run/job-lock.ts';
-import { latestRun } from '../../run/run.ts';
-import { findJob, type JobEntry, jobNamed, runOf } from './jobs.ts';
-import { allRuns, removalOf, removeRuns } from './prune.ts';
-import { emptyFolder, purgeUnlisted, removeTables, unlistedJobs, unlistedKey } from './purge.ts';
+import { jobCache, jobFolder, keys, runCache } from '../backends/layout.ts';
+import type { Backend } from '../backends/ports.ts';
+import { REMOVE, update } from '../backends/table.ts';
+import { GossamerError, isDiskFull } from '../errors.ts';
+import { reportFolder } from '../report/files/manifest.ts';
+import { lockJob, isJobLocked } from '../run/job-lock.ts';
+import { latestRun } from '../run/run.ts';
+import { findJob, type JobEntry, jobNamed, runOf } from '../controller/jobs/jobs.ts';
+import { allRuns, removalOf, removeRuns } from '../controller/jobs/prune.ts';
+import { emptyFolder, purgeUnlisted, removeTables, unlistedJobs, unlistedKey } from '../controller/jobs/purge.ts';
 
 async function refuseIfDriven(backend: Backend, { id, name }: JobEntry): Promise<void> {
   const run = await latestRun(backend, id);
@@ -57,7 +57,7 @@ export async function deleteJob(backend: Backend, name: string): Promise<void> {
 
 export async function deleteRun(backend: Backend, name: string, number: number): Promise<void> {
   const runs = await allRuns(backend, (await jobNamed(backend, name)).id);
-  const doomed = runs.find(({ run }) => run === number) ?? (await runOf(backend, name, number));
+  const target = runs.find(({ run }) => run === number) ?? (await runOf(backend, name, number));
   const latest = runs.at(-1)!;
   if (latest.run === number) {
     throw new GossamerError(
@@ -73,6 +73,6 @@ export async function deleteRun(backend: Backend, name: string, number: number):
   }
   const release = lockJob(backend, name);
   const removal = removalOf(runs, ({ run }) => run === number);
-  await rm(runCache(backend, doomed), { recursive: true, force: true });
-  await makingRoom(backend, [reportFolder(doomed)], () => removeRuns(backend, removal, () => false)).finally(release);
+  await rm(runCache(backend, target), { recursive: true, force: true });
+  await makingRoom(backend, [reportFolder(target)], () => removeRuns(backend, removal, () => false)).finally(release);
 }

@@ -1,18 +1,20 @@
-/** A crawl from start to end, as the command line and the library run it. */
-import { type Backend, runsInProcess } from '../../backends/ports.ts';
-import { lockJob } from '../../run/job-lock.ts';
-import { readRun, type Run } from '../../run/run.ts';
-import type { JobDefinition } from '../../job/file.ts';
-import type { Job } from '../../job/schema.ts';
-import { readSettings } from '../../seeds/settings.ts';
-import type { DriveOptions } from '../local/drive.ts';
-import { type InboxOptions, takeInbox, watchInbox } from '../inbox/inbox.ts';
-import { findJob, type JobEntry, jobNamed, reviseJob, saveJob, type SaveOptions } from '../jobs/jobs.ts';
-import { checkBrowser } from './browser.ts';
-import { ask, isEnding } from './requests.ts';
-import { type Started, startRun } from './start.ts';
-import { droppedSeeds, withOwnName } from '../jobs/naming.ts';
-import { counted } from '../../wording.ts';
+/** Running a job: from start to end in this process, or handed to a service or a stack. */
+import { type Backend, runsInProcess } from '../backends/ports.ts';
+import { type InboxOptions, takeInbox, watchInbox } from '../controller/inbox/inbox.ts';
+import { findJob, type JobEntry, jobNamed, reviseJob, saveJob, type SaveOptions } from '../controller/jobs/jobs.ts';
+import { droppedSeeds, withOwnName } from '../controller/jobs/naming.ts';
+import { checkBrowser } from '../controller/lifecycle/browser.ts';
+import { ask, isEnding } from '../controller/lifecycle/requests.ts';
+import { type Started, startRun } from '../controller/lifecycle/start.ts';
+import type { DriveOptions } from '../controller/local/drive.ts';
+import type { Service } from '../controller/local/service.ts';
+import { GossamerError } from '../errors.ts';
+import type { JobDefinition } from '../job/file.ts';
+import type { Job } from '../job/schema.ts';
+import { lockJob } from '../run/job-lock.ts';
+import { latestRun, readRun, type Run } from '../run/run.ts';
+import { readSettings } from '../seeds/settings.ts';
+import { counted } from '../wording.ts';
 
 export interface RunJobOptions extends SaveOptions, DriveOptions, Pick<InboxOptions, 'onImport' | 'onFault'> {
   /** Start a new run even if the last one could go on under a higher limit. */
@@ -39,7 +41,8 @@ export async function follow(backend: Backend, started: Run, options: DriveOptio
   if (signal?.aborted) onAbort();
   signal?.addEventListener('abort', onAbort);
   try {
-    if (runsInProcess(backend)) return await (await import('../local/drive.ts')).drive(backend, started, options);
+    if (runsInProcess(backend))
+      return await (await import('../controller/local/drive.ts')).drive(backend, started, options);
     for (let run = started; ; run = await readRun(backend, started)) {
       if (run.state === 'FINISHED' || (run.state === 'PAUSED' && signal?.aborted)) return run;
       await backend.clock.sleep(WATCH_EVERY);
@@ -98,4 +101,30 @@ export async function runJob(
   } finally {
     release();
   }
+}
+
+async function handOver(backend: Backend, entry: JobEntry, service: Service | undefined): Promise<Run> {
+  const { run } = await startRun(backend, entry, { fresh: true });
+  service?.adopt(run);
+  return run;
+}
+
+/** Stores a job under a name that no other has, and starts its first run. A stack needs no service to drive it. */
+export async function startNewJob(backend: Backend, definition: JobDefinition, service?: Service): Promise<Run> {
+  const { name } = definition.job;
+  if (service?.definitionOf(name) ?? (await findJob(backend, name)))
+    throw new GossamerError(
+      'WRONG_STATE',
+      `There is a job named ${name} already. Run that one, or give this one another name.`,
+    );
+  return handOver(backend, await saveJob(backend, definition), service);
+}
+
+export async function startNextRun(backend: Backend, entry: JobEntry, service?: Service): Promise<Run> {
+  const last = await latestRun(backend, entry.id);
+  if (last && last.state !== 'FINISHED')
+    throw new GossamerError('WRONG_STATE', `Run ${last.run} of ${entry.name} has not finished.`);
+  // As when its schedule fires, the job runs as its file has it, and not with the flags of the last `crawl`.
+  const filed = service?.definitionOf(entry.name);
+  return handOver(backend, filed ? await saveJob(backend, filed) : entry, service);
 }

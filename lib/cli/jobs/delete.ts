@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { deleteJob, deleteRun } from '../../controller/jobs/delete.ts';
+import { deleteJob, deleteRun } from '../../operations/delete.ts';
 import { findJob } from '../../controller/jobs/jobs.ts';
 import { GossamerError } from '../../errors.ts';
 import { readSettings } from '../../seeds/settings.ts';

@@ -1,19 +1,19 @@
 /** What a run's archive lacks, in full. */
-import { readDocument } from '../../archive/bodies.ts';
-import type { Storage } from '../../archive/commits.ts';
-import { unlessDamaged } from '../../archive/damage.ts';
-import { type Outcome, readableOf } from '../../archive/outcome.ts';
-import type { Backend } from '../../backends/ports.ts';
-import { groupBy } from '../../collections.ts';
-import { createAdmission } from '../../frontier/admission.ts';
-import { findLinks } from '../../pipeline/links/index.ts';
-import { openReader } from '../../reader/run-reader.ts';
-import type { Run } from '../../run/run.ts';
-import { shapeOf } from '../../scope/shapes.ts';
-import { loadRoots, readSettings } from '../../seeds/settings.ts';
-import { CAUSES } from './causes.ts';
-import { damagedUrls } from './damage.ts';
-import { createGapFinder, type Gap, isUnlikely } from './gaps.ts';
+import { readDocument } from '../archive/bodies.ts';
+import type { Storage } from '../archive/commits.ts';
+import { unlessDamaged } from '../archive/damage.ts';
+import { type Outcome, readableOf } from '../archive/outcome.ts';
+import type { Backend } from '../backends/ports.ts';
+import { groupBy } from '../collections.ts';
+import { createAdmission } from '../frontier/admission.ts';
+import { findLinks } from '../pipeline/links/index.ts';
+import { openReader } from '../reader/run-reader.ts';
+import type { Run } from '../run/run.ts';
+import { shapeOf } from '../scope/shapes.ts';
+import { loadRoots, readSettings } from '../seeds/settings.ts';
+import { CAUSES } from '../report/check/causes.ts';
+import { damagedUrls } from '../report/check/damage.ts';
+import { createGapFinder, type Gap, isUnlikely } from '../report/check/gaps.ts';
 
 export interface GapRow extends Gap {
   /** The setting or command that would get it. */

@@ -10,7 +10,7 @@ import { findJobFiles } from '../../job/file.ts';
 import { type Flags, withBackend } from '../command.ts';
 import { onInterrupt } from '../interrupt.ts';
 import { counted, print, say } from '../output.ts';
-import { problemReporter } from './problems.ts';
+import { problemReporter } from '../seeds/problems.ts';
 
 const LOOK_EVERY = 1000;
 

@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { lazily, wholeNumber } from '../command.ts';
+
+const RESTORE_HELP = `
+The file is checked to its end before anything is written. It holds the job's own modules, which will be run:
+restore only checkpoints that you trust.
+
+Example, from a laptop to a stack:
+  gossamer checkpoint shop --out shop.checkpoint
+  gossamer restore shop.checkpoint --stack Gossamer
+  gossamer resume shop --stack Gossamer`;
+
+export function jobCommands(program: Command): void {
+  program
+    .command('jobs')
+    .description('list the jobs, each with its latest run')
+    .action(lazily(() => import('./list.ts')));
+  program
+    .command('runs <job>')
+    .description("list a job's runs")
+    .action(lazily(() => import('./runs.ts')));
+  program
+    .command('checkpoint <job>')
+    .description('write the job, its frontier and its stored pages to one file')
+    .option('--out <file>', 'where to write it (default: JOB.checkpoint)')
+    .action(lazily(() => import('./checkpoint.ts')));
+  program
+    .command('checkpoints <job>')
+    .description("list the checkpoints that the job's timer has taken")
+    .action(lazily(() => import('./checkpoints.ts')));
+  program
+    .command('restore')
+    .description('make a paused job of a checkpoint, here or on a stack')
+    .argument('<file>', "a checkpoint, or its s3:// address in the stack's bucket")
+    .option('--name <name>', "the job's name (default: the one that it had)")
+    .addHelpText('after', RESTORE_HELP)
+    .action(lazily(() => import('./restore.ts')));
+  program
+    .command('delete <job>')
+    .description('delete a job with all that it has stored, or one of its earlier runs')
+    .option('--run <n>', 'only this run', wholeNumber)
+    .option('-y, --yes', 'do not ask first in a terminal')
+    .action(lazily(() => import('./delete.ts')));
+}
