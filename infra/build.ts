@@ -1,6 +1,8 @@
-import { join } from 'node:path';
+import { copyFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { type BuildOptions, buildSync, type Metafile } from 'esbuild';
 import { pageScripts } from '../lib/page-scripts.ts';
+import { installedPath, WASM_FILES } from '../lib/threads/wasm.ts';
 
 /** Split into chunks, so that a start parses no library that its job does not use. */
 export const bundling = () =>
@@ -32,11 +34,14 @@ export const THREAD_PROGRAM = 'lib/pipeline/thread.ts';
 
 const PROGRAMS = ['trigger', 'fetcher', 'controller', 'check-seeds'];
 
-export const buildFunctions = (outdir: string): Metafile =>
-  buildSync({
+export function buildFunctions(outdir: string): Metafile {
+  const { metafile } = buildSync({
     ...bundling(),
     entryPoints: [...PROGRAMS.map((name) => `functions/${name}.ts`), THREAD_PROGRAM],
     entryNames: '[name]',
     outdir,
     outExtension: { '.js': '.mjs' },
-  }).metafile;
+  });
+  for (const file of Object.values(WASM_FILES)) copyFileSync(installedPath(file), join(outdir, basename(file)));
+  return metafile;
+}

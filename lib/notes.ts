@@ -27,12 +27,13 @@ export const LINK_NOTES = [
   'bad-feed',
   'bad-sitemap',
   'unreadable-pdf',
+  'unreadable-office',
   'unreadable-text',
 ] as const;
 export type LinkNote = (typeof LINK_NOTES)[number];
 
 /** Of what a body turned out to be. */
-export const CONTENT_NOTES = ['login', 'blocked', 'soft-404', 'unavailable', 'empty-shell'] as const;
+export const CONTENT_NOTES = ['login', 'blocked', 'soft-404', 'unavailable', 'empty-shell', 'text-unread'] as const;
 export type ContentNote = (typeof CONTENT_NOTES)[number];
 
 /** Of a page's time in the browser. */

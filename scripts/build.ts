@@ -9,8 +9,15 @@ import { buildFunctions, bundling, THREAD_PROGRAM } from '../infra/build.ts';
 import { writeDeclarations } from './declarations.ts';
 import { billOfMaterials, bundledLibraries, notices } from './notices.ts';
 
-/** What the package's users install: native code, and their own copy of the CDK. */
-const external = ['libsql', 'esbuild', 'aws-cdk-lib', 'constructs'];
+/** What the package's users install: native code, WebAssembly, and their own copy of the CDK. */
+const external = [
+  'libsql',
+  'esbuild',
+  '@firecrawl/anydoc-wasm',
+  '@llamaindex/liteparse-wasm',
+  'aws-cdk-lib',
+  'constructs',
+];
 
 async function buildProgram(outdir: string): Promise<Metafile> {
   const entryPoints = { cli: 'lib/cli/main.ts', index: 'lib/index.ts', 'chunks/thread': THREAD_PROGRAM };

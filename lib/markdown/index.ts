@@ -1,12 +1,21 @@
-/** The title and Markdown of any stored page: HTML, a PDF, plain text or Markdown. */
+/** The title and Markdown of any stored page: HTML, a PDF, an Office file, an EPUB, CSV, plain text or Markdown. */
 import { messageOf } from '../errors.ts';
 import type { Document } from '../document/document.ts';
 import { kindOf } from '../document/kind.ts';
-import { runTask } from '../threads/index.ts';
-import { htmlTask, textFileTask } from './tasks.ts';
-import type { MarkdownOptions, PageMarkdown } from './types.ts';
+import { formatSize } from '../job/units.ts';
+import { runInThread, runTask } from '../threads/index.ts';
+import { csvTask, htmlTask, officeTask, textFileTask } from './tasks.ts';
+import { fileNameOf } from './titles.ts';
+import type { LinkedArticle, MarkdownOptions, PageMarkdown } from './types.ts';
 
 export type { MarkdownOptions, PageMarkdown };
+
+const LARGEST_OFFICE_FILE = 50_000_000;
+
+export async function readOffice(page: Document, keepsLinks?: boolean): Promise<LinkedArticle> {
+  if (page.size > LARGEST_OFFICE_FILE) throw new Error(`the file is larger than ${formatSize(LARGEST_OFFICE_FILE)}`);
+  return runInThread(officeTask, page, keepsLinks);
+}
 
 async function readHtml(page: Document, options: MarkdownOptions): Promise<PageMarkdown> {
   try {
@@ -25,6 +34,12 @@ async function read(page: Document, options: MarkdownOptions): Promise<PageMarkd
       return readHtml(page, options);
     case 'pdf':
       return (await import('./pdf/index.ts')).pdfMarkdown(page, options.links);
+    case 'office': {
+      const { links: _, ...article } = await readOffice(page, options.links);
+      return { ...article, title: article.title || fileNameOf(page.url) };
+    }
+    case 'csv':
+      return { ...(await runTask(csvTask, page, undefined)), title: fileNameOf(page.url) };
     case 'markdown':
     case 'text': {
       const { title, markdown } = await runTask(textFileTask, page, kind);

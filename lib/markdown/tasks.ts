@@ -13,6 +13,16 @@ export const textFileTask = task('textFile', async (page, kind: 'markdown' | 'te
   return () => readTextFile(page, kind);
 });
 
+export const csvTask = task('csv', async (page) => {
+  const { readCsv } = await import('./office/csv.ts');
+  return () => readCsv(page);
+});
+
+export const officeTask = task('office', async (page, keepsLinks: boolean | undefined) => {
+  const { readOfficeFile } = await import('./office/read.ts');
+  return () => readOfficeFile(page, keepsLinks);
+});
+
 export const pdfTask = task('pdf', async (page, range: PdfRange) => {
   const { readPdfPart } = await import('./pdf/read.ts');
   return () => readPdfPart(page, range);

@@ -4,17 +4,12 @@ import { parseDocument } from 'yaml';
 import { formatSize } from '../job/units.ts';
 import type { Document } from '../document/document.ts';
 import { collapse } from '../document/visible-text.ts';
-import type { Article } from './types.ts';
+import { firstLineOf } from './titles.ts';
+import type { LinkedArticle } from './types.ts';
 import { resolve, urlsIn } from './writing/addresses.ts';
 import { destination } from './writing/serialize.ts';
 
-export interface TextFile extends Article {
-  /** Absolute, or relative to the file. */
-  links: string[];
-}
-
 const MOST_BYTES = 20_000_000;
-const LONGEST_TITLE = 150;
 const FRONT_MATTER = /^---[ \t]*\n(\w[\w-]*:[^]{0,20000}?)\n---[ \t]*(?:\n|$)/;
 /** A code span, which is passed over, or else the text before a link's address and the address. */
 const ADDRESS = /(`+)[^`].{0,1000}?\1|(\]\(\s*|^ {0,3}\[[^^\]][^\]]*\]:\s*)(<[^<>]*>|(?:[^\s()]|\([^\s()]*\))+)/g;
@@ -26,17 +21,12 @@ const tidy = (text: string): string =>
     .replace(/^\s*\n/, '')
     .trimEnd();
 
-function firstLineOf(text: string): string {
-  const line = collapse(/^.*\p{L}.*$/mu.exec(text.slice(0, 2000))?.[0] ?? '');
-  return line.length <= LONGEST_TITLE ? line : '';
-}
-
-function readPlainText(written: string): TextFile {
+function readPlainText(written: string): LinkedArticle {
   const markdown = tidy(written);
   return { title: firstLineOf(markdown), markdown, links: urlsIn(markdown) };
 }
 
-function readMarkdownFile(written: string, url: string): TextFile {
+function readMarkdownFile(written: string, url: string): LinkedArticle {
   const whole = tidy(written);
   const [matter = '', yaml = ''] = FRONT_MATTER.exec(whole) ?? [];
   const declared: unknown = parseDocument(yaml).get('title');
@@ -65,7 +55,7 @@ function readMarkdownFile(written: string, url: string): TextFile {
   return { title, markdown, links };
 }
 
-export function readTextFile(page: Document, kind: 'markdown' | 'text'): TextFile {
+export function readTextFile(page: Document, kind: 'markdown' | 'text'): LinkedArticle {
   if (page.size > MOST_BYTES) throw new Error(`the text is larger than ${formatSize(MOST_BYTES)}`);
   return kind === 'text' ? readPlainText(page.text) : readMarkdownFile(page.text, page.url);
 }

@@ -7,6 +7,11 @@ export interface Article {
   published?: string;
 }
 
+export interface LinkedArticle extends Article {
+  /** Absolute, or relative to the file. */
+  links: string[];
+}
+
 export interface PageMarkdown extends Article {
   /** Why the Markdown is empty, or what it lacks. */
   problem?: string;

@@ -4,7 +4,8 @@ import { Document } from '../document/document.ts';
 import { gzipFast } from '../threads/gzip.ts';
 import { pack, type Packed, unpack } from '../threads/packed.ts';
 import * as conversions from '../markdown/tasks.ts';
-import type { Task } from '../threads/task.ts';
+import type { Ending, Task } from '../threads/task.ts';
+import { isWasmSpent } from '../threads/wasm.ts';
 import { recordsTask } from './extractors/records-task.ts';
 
 const TASKS: Task[] = [recordsTask, ...Object.values(conversions)];
@@ -15,7 +16,16 @@ workerpool.worker({
     const page = new Document({ ...source, body: Buffer.from(buffer, byteOffset, length) });
     const work = await TASKS.find((task) => task.name === name)!.prepare(page, options);
     workerpool.workerEmit('started');
-    return work();
+    const ending = await Promise.resolve()
+      .then(work)
+      .then(
+        (result): Ending => ({ result }),
+        (error: unknown): Ending => ({ error }),
+      );
+    if (!isWasmSpent(ending.error)) return ending;
+    // The pool ends a thread that gives its answer in this way.
+    workerpool.workerEmit(ending);
+    return new Promise(() => {});
   },
   gzip(contents: Packed) {
     const members = pack(unpack(contents).map((content) => [gzipFast(content)]));

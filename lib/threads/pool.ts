@@ -6,6 +6,7 @@ import type { Document } from '../document/document.ts';
 import { CORES } from './cores.ts';
 import { threadLimits, watchLimits } from './limits.ts';
 import { pack, type Packed, unpack } from './packed.ts';
+import type { Ending } from './task.ts';
 
 const LONGEST_TASK = 10_000;
 const LONGEST_IDLE = 1000;
@@ -54,8 +55,13 @@ export const runInPool = (name: string, page: Document, options: unknown): Promi
   withPool(async (threads) => {
     let stopWatching: (() => void) | undefined;
     let overrun: string | undefined;
+    let ending: Ending | undefined;
     const task = threads.exec('run', [name, page.source, options], {
-      on() {
+      on(event: 'started' | Ending) {
+        if (event !== 'started') {
+          ending = event;
+          return void task.cancel();
+        }
         stopWatching = watchLimits(LONGEST_TASK, (reason) => {
           overrun = reason;
           task.cancel();
@@ -63,13 +69,15 @@ export const runInPool = (name: string, page: Document, options: unknown): Promi
       },
     });
     try {
-      return (await task) as unknown;
+      ending = (await task) as Ending;
     } catch (error) {
       if (/memory limit/.test(messageOf(error))) overrun = 'ran out of memory';
-      throw overrun ? new Error(`reading the page ${overrun}`, { cause: error }) : error;
+      if (!ending) throw overrun ? new Error(`reading the page ${overrun}`, { cause: error }) : error;
     } finally {
       stopWatching?.();
     }
+    if ('error' in ending) throw ending.error;
+    return ending.result;
   });
 
 export const gzipInPool = (contents: Buffer[][]): Promise<Buffer[]> =>

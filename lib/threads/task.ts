@@ -10,6 +10,12 @@ export interface Task<Options = never, Result = unknown> {
   prepare(page: Document, options: Options): Promise<() => Result>;
 }
 
+/** What a task's work came to in a thread. */
+export interface Ending {
+  result?: unknown;
+  error?: unknown;
+}
+
 export const task = <Options, Result>(
   name: string,
   prepare: Task<Options, Result>['prepare'],

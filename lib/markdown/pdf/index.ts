@@ -9,7 +9,7 @@ import type { PageMarkdown } from '../types.ts';
 import type { PdfPart } from './read.ts';
 
 const MOST_PAGES = 2000;
-const PAGES_A_PART = 100;
+const PAGES_A_PART = 50;
 const MOST_BYTES = 50_000_000;
 
 function checkSize({ size }: Document): void {
@@ -25,8 +25,16 @@ const named = (pages: number[]): string => `${pages.length === 1 ? 'page' : 'pag
 
 export async function pdfMarkdown(page: Document, links: boolean | undefined): Promise<PageMarkdown> {
   checkSize(page);
-  const read = (first: number): Promise<PdfPart> =>
-    runInThread(pdfTask, page, { first, last: first + PAGES_A_PART - 1, links });
+  let untabled: string | undefined;
+  /** What stops the search for tables must not cost the text. */
+  async function read(first: number): Promise<PdfPart> {
+    const range = { first, last: first + PAGES_A_PART - 1, links };
+    if (untabled) return runInThread(pdfTask, page, { ...range, tables: false });
+    return runInThread(pdfTask, page, { ...range, tables: true }).catch((error: unknown) => {
+      untabled = `from page ${figure(first)} on, the PDF's tables are plain lines, since ${messageOf(error)}`;
+      return read(first);
+    });
+  }
   const parts = [await read(1)];
   const { title, author, pageCount } = parts[0]!;
   const problems: string[] = [];
@@ -42,6 +50,7 @@ export async function pdfMarkdown(page: Document, links: boolean | undefined): P
   const markdown = parts.flatMap((part) => part.markdown || []).join('\n\n');
   const scanned = parts.flatMap((part) => part.scanned);
   const unreadable = parts.flatMap((part) => part.unreadable);
+  if (untabled) problems.push(untabled);
   if (unreadable.length > 0)
     problems.push(`damage or an unknown font may hide text on ${named(unreadable)} of the PDF`);
   if (scanned.length > 0) {

@@ -5,10 +5,14 @@ import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import { messageOf } from '../../errors.ts';
 import type { Document } from '../../document/document.ts';
 import { collapse } from '../../document/visible-text.ts';
+import { isRealTitle } from '../titles.ts';
 import { resolve } from '../writing/addresses.ts';
 import { serialize } from '../writing/serialize.ts';
 import { layOut } from './layout.ts';
-import { type Line, linesOf, type LinkArea } from './lines.ts';
+import { findRegions, hasTextSideBySide } from './regions.ts';
+import type { LinkArea } from './lines.ts';
+import { linesOfPage } from './page.ts';
+import { type Field, type Piece, pieceOf, withAccentsJoined, withFields, withoutOverprint } from './pieces.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 type PdfPage = Awaited<ReturnType<Pdf['getPage']>>;
@@ -19,6 +23,8 @@ export interface PdfRange {
   last: number;
   /** False leaves the addresses of links out of the text. */
   links?: boolean;
+  /** False reads the text alone, and looks for no tables or columns. */
+  tables: boolean;
 }
 
 export interface PdfPart {
@@ -32,8 +38,6 @@ export interface PdfPart {
   unreadable: number[];
 }
 
-/** Programs fill the title with a file's name or a placeholder. */
-const NO_TITLE = /^(?:untitled\b.*|microsoft \w+ - .*|.*\.(?:docx?|odt|pdf|dvi|tex|indd|qxd|rtf|pptx?|xlsx?))$/i;
 const LONGEST_FIELD = 1000;
 
 async function withPdf<T>(page: Document, work: (pdf: Pdf, lacksMap: () => boolean) => Promise<T>): Promise<T> {
@@ -62,7 +66,7 @@ async function infoOf(pdf: Pdf): Promise<{ title: string; author: string }> {
   const { Title, Author } = info as Record<string, unknown>;
   const field = (value: unknown): string => (typeof value === 'string' ? collapse(value).slice(0, LONGEST_FIELD) : '');
   const titles = [Title, metadata?.get('dc:title')].map(field);
-  return { title: titles.find((title) => title && !NO_TITLE.test(title)) ?? '', author: field(Author) };
+  return { title: titles.find(isRealTitle) ?? '', author: field(Author) };
 }
 
 async function linkAreasOf(page: PdfPage, base: string): Promise<LinkArea[]> {
@@ -71,6 +75,16 @@ async function linkAreasOf(page: PdfPage, base: string): Promise<LinkArea[]> {
     const target = resolve(url ?? unsafeUrl, base);
     return target ? { url: target, rect } : [];
   });
+}
+
+async function piecesOf(page: PdfPage): Promise<Piece[]> {
+  const { items, styles } = await page.getTextContent();
+  const viewport = page.getViewport({ scale: 1 });
+  const toShown = (x: number, y: number): number[] => viewport.convertToViewportPoint(x, y) as number[];
+  const drawn = items.flatMap((item) =>
+    'str' in item && item.str.trim() ? pieceOf(item, styles[item.fontName]?.fontFamily === 'monospace', toShown) : [],
+  );
+  return withFields(withAccentsJoined(withoutOverprint(drawn)), (await page.getAnnotations()) as Field[], toShown);
 }
 
 async function drawsSomething(page: PdfPage): Promise<boolean> {
@@ -90,32 +104,30 @@ export const readPdfLinks = (document: Document, last: number): Promise<{ title:
     return { title: (await infoOf(pdf)).title, links: areas.flat().map(({ url }) => url) };
   });
 
-export const readPdfPart = (document: Document, { first, last, links = true }: PdfRange): Promise<PdfPart> =>
+export const readPdfPart = (document: Document, { first, last, links = true, tables }: PdfRange): Promise<PdfPart> =>
   withPdf(document, async (pdf, lacksMap) => {
-    const pages: Line[][] = [];
+    const drawn: { number: number; pieces: Piece[]; areas: LinkArea[] }[] = [];
     const [scanned, unreadable]: [number[], number[]] = [[], []];
     for (let number = first; number <= Math.min(last, pdf.numPages); number++) {
       try {
         const page = await pdf.getPage(number);
-        const { items, styles } = await page.getTextContent();
-        const isMono = (font: string): boolean => styles[font]?.fontFamily === 'monospace';
-        const areas = links ? await linkAreasOf(page, document.url) : [];
-        pages.push(
-          linesOf(
-            items.filter((item) => 'str' in item),
-            isMono,
-            areas,
-          ),
-        );
+        const pieces = await piecesOf(page);
+        drawn.push({ number, pieces, areas: links ? await linkAreasOf(page, document.url) : [] });
         if (lacksMap()) unreadable.push(number);
-        else if (pages.at(-1)!.length === 0 && (await drawsSomething(page))) scanned.push(number);
+        else if (pieces.length === 0 && (await drawsSomething(page))) scanned.push(number);
         page.cleanup();
       } catch {
         unreadable.push(number);
       }
     }
     const { title, author } = await infoOf(pdf);
-    const blocks = layOut(pages);
+    const parted = drawn.filter(({ pieces }) => tables && hasTextSideBySide(pieces));
+    const regions = await findRegions(
+      document.body,
+      parted.map(({ number }) => number),
+    );
+    const pages = drawn.map(({ number, pieces, areas }) => linesOfPage(pieces, areas, regions.get(number)));
+    const blocks = layOut(pages, first);
     const heading = blocks.slice(0, 5).find((block) => block.type === 'heading')?.children[0];
     const shown = heading?.type === 'text' ? heading.value : (pages[0]?.[0]?.text.slice(0, 150) ?? '');
     return { title: title || shown, author, pageCount: pdf.numPages, markdown: serialize(blocks), scanned, unreadable };
