@@ -85,7 +85,7 @@ export async function comparePage(
   convert: Converter,
 ): Promise<{ wanted: Parts; found: Parts; ms: number }> {
   const html = readFileSync(path, 'utf8');
-  const [markdown, ms] = await timed(convert, html, 'https://manual.example/page.html');
+  const [{ markdown }, ms] = await timed(() => convert(html, 'https://manual.example/page.html'));
   const $ = load(html.replace(/\r\n/g, '\n'));
   $(`script, style, noscript, ${without}`).remove();
   const output = rendered(markdown);

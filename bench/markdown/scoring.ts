@@ -3,8 +3,9 @@ import { type CheerioAPI, load } from 'cheerio/slim';
 import MarkdownIt from 'markdown-it';
 import { separatesWords } from '../../lib/document/visible-text.ts';
 import { type ChildNode, isElement } from '../../lib/markdown/elements.ts';
+import type { Article } from '../../lib/markdown/types.ts';
 
-export type Converter = (html: string, url: string) => string | Promise<string>;
+export type Converter = (html: string, url: string) => Article | Promise<Article>;
 
 const reader = new MarkdownIt({ html: true });
 
@@ -22,6 +23,14 @@ export function seenText(node: ChildNode): string {
     : text;
 }
 
+export const readerText = (markdown: string): string => seenText(rendered(markdown).root()[0]!);
+
+/** Passes over NaN, which stands for a share of nothing. */
+export function mean(figures: number[]): number {
+  const known = figures.filter((figure) => !Number.isNaN(figure));
+  return known.reduce((sum, figure) => sum + figure, 0) / known.length;
+}
+
 export function runsOf(words: string[], length: number): string[] {
   const count = words.length === 0 ? 0 : Math.max(1, words.length - length + 1);
   return Array.from({ length: count }, (_, start) => words.slice(start, start + length).join(' '));
@@ -34,10 +43,10 @@ export function missing(wanted: string[], found: string[]): string[] {
   return wanted.filter((item) => left.set(item, (left.get(item) ?? 0) - 1).get(item)! < 0);
 }
 
-/** Returns the Markdown, and the milliseconds of CPU that it took. */
-export async function timed(convert: Converter, html: string, url: string): Promise<[string, number]> {
+/** Returns the work's result, and the milliseconds of CPU that it took. */
+export async function timed<T>(work: () => T | Promise<T>): Promise<[T, number]> {
   const before = process.cpuUsage();
-  const markdown = await convert(html, url);
+  const result = await work();
   const { user, system } = process.cpuUsage(before);
-  return [markdown, (user + system) / 1000];
+  return [result, (user + system) / 1000];
 }

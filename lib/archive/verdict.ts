@@ -25,6 +25,7 @@ export type Cause =
   | 'layout'
   | 'links-unread'
   | 'needs-browser'
+  | 'text-unread'
   | 'crashed'
   | 'unrendered'
   | 'unpressed'
@@ -69,6 +70,7 @@ const PARTIAL: [Note, Cause, reason: string][] = [
   ['too-many-missing-parts', 'page-limit', 'it lacks more parts than can be listed'],
   ['load-more', 'unpressed', 'it has a button that loads more'],
   ['empty-shell', 'needs-browser', 'it is empty until its scripts run'],
+  ['text-unread', 'text-unread', 'its text was not found, or only in part'],
   ...LINK_NOTES.map((note): [Note, Cause, string] => [note, 'links-unread', `the crawl log notes ${note}`]),
 ];
 

@@ -57,12 +57,24 @@ class BoundedHandler extends DomHandler {
   }
 }
 
-function parseTree(page: Document): CheerioAPI {
-  if (page.size > MAX_BYTES) throw new Error(`the page is larger than ${formatSize(MAX_BYTES)}`);
+/**
+ * htmlparser2 would lose the rest of a page in two places where a browser does not: after `<![CDATA[`, which in HTML
+ * ends at the next `>`, and in a frame that `noscript` leaves open. Scripts and drawings are matched to pass over them.
+ */
+const MISREAD = /<(script|style|svg)\b[^]*?(?:<\/\1|$)|(<!\[CDATA\[)|(<iframe\b[^<>]*>)(?=\s*<\/noscript)/gi;
+const mended = (html: string): string =>
+  html.replace(MISREAD, (all, _, cdata, frame) => (cdata ? '<!CDATA' : frame ? '' : all));
+
+export function parseHtml(html: string): CheerioAPI {
   const handler = new BoundedHandler();
-  new Parser(handler).end(page.text);
+  new Parser(handler).end(mended(html));
   // cheerio has its own copy of these node classes, and goes by their shape.
   return load(handler.root as never, { xml: { xmlMode: false, encodeEntities: 'utf8' } });
+}
+
+function parseTree(page: Document): CheerioAPI {
+  if (page.size > MAX_BYTES) throw new Error(`the page is larger than ${formatSize(MAX_BYTES)}`);
+  return parseHtml(page.text);
 }
 
 let latest = new WeakMap<Document, CheerioAPI>();

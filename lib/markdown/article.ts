@@ -1,28 +1,40 @@
 /** A page's main content as Markdown. */
 import type { CheerioAPI } from 'cheerio';
 import { type Box, buildBoxes, findBoxes, measure } from './boxes.ts';
+import { findAwaited } from './content/awaited.ts';
+import { whyNoText } from './content/no-text.ts';
 import { findMainContent, type MainContent } from './content/main.ts';
 import { type ChildNode, type Element, indexPage, type PageIndex, parentOf } from './elements.ts';
 import { readMetadata } from './metadata.ts';
-import type { Article, MarkdownOptions } from './types.ts';
+import type { MarkdownOptions, PageMarkdown } from './types.ts';
 import { writeBlocks } from './writing/blocks.ts';
 import { findFootnotes } from './writing/footnotes.ts';
 import { usesTex } from './writing/raw-tex.ts';
 import { serialize } from './writing/serialize.ts';
 
 const NOTHING = new Set<never>();
+const MOST_HIDDEN_LAYERS = 3;
 
 const elementAround = (children: ChildNode[]): Element =>
   ({ name: 'div', attribs: {}, children, parent: null }) as Element;
 
-function write({ content, captions }: MainContent, page: Box, index: PageIndex, url: string, links = true): string {
-  let boxes: Map<Element, Box> | undefined;
-  const allBoxes = (): Map<Element, Box> =>
-    (boxes ??= new Map(findBoxes(page, () => true).map((box) => [box.element, box])));
+/** The boxes that the page's own links lead to. A footnote among them is written even if it has been cut. */
+function targetsIn(page: Box, { fragments, byId }: PageIndex): Map<Element, Box> {
+  const elements = new Set([...fragments].map((id) => byId.get(id)));
+  return new Map(findBoxes(page, ({ element }) => elements.has(element)).map((box) => [box.element, box]));
+}
+
+function write(
+  { content, captions }: MainContent,
+  index: PageIndex,
+  url: string,
+  links = true,
+  targets = targetsIn(content, index),
+): string {
   const base = URL.parse(index.base ?? '', url)?.href ?? url;
   const hasTex = usesTex(content, index);
   return serialize(
-    writeBlocks(content, findFootnotes(content, allBoxes, index.byId), { base, links, hasTex, captions }),
+    writeBlocks(content, findFootnotes(content, targets, index.byId), { base, links, hasTex, captions }),
   );
 }
 
@@ -39,21 +51,39 @@ function selected(elements: Element[], index: PageIndex, excluded: ReadonlySet<u
   return { content, captions: new Map() };
 }
 
-export function readArticle($: CheerioAPI, url: string, options: MarkdownOptions = {}): Article {
+/** What a reader sees of a page once its scripts have shown it. */
+export function visibleBoxes(nodes: ChildNode[], index: PageIndex, excluded: ReadonlySet<unknown> = NOTHING): Box {
+  for (let shown = index, round = 0; ; round++) {
+    const page = buildBoxes(elementAround(nodes), shown, excluded);
+    const awaited = round < MOST_HIDDEN_LAYERS ? findAwaited(page, shown, excluded) : [];
+    if (awaited.length === 0) return page;
+    shown = { ...index, awaited: new Set([...shown.awaited, ...awaited]) };
+  }
+}
+
+export function readArticle($: CheerioAPI, url: string, options: MarkdownOptions = {}): PageMarkdown {
   const nodes = $.root()[0]!.children;
   const index = indexPage(nodes);
   const excluded = new Set(options.exclude?.flatMap((selector) => $.root().find(selector).toArray()));
-  const whole = (): Box => buildBoxes(elementAround(nodes), index, excluded);
+  const whole = (): Box => visibleBoxes(nodes, index, excluded);
   const page = whole();
-  const metadata = readMetadata(index, page);
+  const metadata = readMetadata(index, page, url);
   const { title, author, published } = metadata;
 
   const named = options.content === undefined ? [] : $.root().find(options.content).toArray();
+  const targets = named.length > 0 ? undefined : targetsIn(page, index);
   let main = named.length > 0 ? selected(named, index, excluded) : findMainContent(page, index, metadata, url);
   // A page of nothing but navigation, such as a table of contents, has that as its content.
+  const problem = named.length === 0 ? whyNoText(main.content, index) : undefined;
   if (named.length === 0 && main.content.letters === 0) main = { content: whole(), captions: new Map() };
-  const markdown = write(main, named.length > 0 ? main.content : page, index, url, options.links);
-  return { title, markdown, ...(author && { author }), ...(published && { published }) };
+  const markdown = write(main, index, url, options.links, targets);
+  return {
+    title,
+    markdown,
+    ...(author && { author }),
+    ...(published && { published }),
+    ...(problem && markdown && { problem }),
+  };
 }
 
 /** Returns a function that writes any one element of the page, whole. */
@@ -61,7 +91,6 @@ export function elementWriter($: CheerioAPI, url: string): (element: Element) =>
   let index: PageIndex | undefined;
   return (element) => {
     index ??= indexPage($.root()[0]!.children);
-    const main = selected([element], index, NOTHING);
-    return write(main, main.content, index, url);
+    return write(selected([element], index, NOTHING), index, url);
   };
 }

@@ -1,7 +1,16 @@
 /** A light view of the elements that a reader can see. Clutter is cut from this, since the page's tree is shared. */
-import { type ChildNode, type Element, isBlock, isElement, type PageIndex, tagOf } from './elements.ts';
+import { parseHtml } from '../document/tree.ts';
+import {
+  type ChildNode,
+  type Element,
+  isBlock,
+  isElement,
+  keepsLineBreaks,
+  type PageIndex,
+  tagOf,
+} from './elements.ts';
 import { iconName, iconSign, isBlank } from './content/icons.ts';
-import { isUnseen, streamedInto } from './content/unseen.ts';
+import { isUndisplayed, isUnseen, streamedInto } from './content/unseen.ts';
 import { codeIn } from './writing/code.ts';
 import { type Formula, formulaIn } from './writing/formulas.ts';
 
@@ -13,6 +22,10 @@ export interface Box {
   /** A code block or a formula has no children, so no rule can cut into it. */
   code?: string;
   formula?: Formula;
+  /** A style shows the line breaks of its text. */
+  keepsLines: boolean;
+  /** What `namesOf` has worked out. */
+  names?: string;
   /** Its size in letters: all of them, those in links, and those in running text or code. */
   letters: number;
   linked: number;
@@ -23,18 +36,23 @@ export interface Box {
 
 /** Shorter runs of text are as likely to be labels, dates or menus. */
 const SHORTEST_PROSE = 45;
-const WORD_SIGNS = /[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/g;
 
 export const isBox = (child: Box | string): child is Box => typeof child !== 'string';
 export const linkShare = ({ letters, linked }: Box): number => (letters > 0 ? linked / letters : 0);
 export const isLink = ({ tag, element }: Box): boolean => tag === 'a' && element.attribs.href !== undefined;
 
 /** A Chinese, Japanese or Korean sign says about as much as three letters. */
-function lettersIn(text: string): number {
-  const letters = text.replace(/\s+/g, '');
-  return letters.length + 2 * (letters.match(WORD_SIGNS)?.length ?? 0);
+export function lettersIn(text: string): number {
+  let letters = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 0x3000) letters += code >= 0x3040 && code <= 0xd7af ? 3 : 1;
+    else if (code > 0x20 && code !== 0xa0 && (code < 0x2000 || code > 0x200b)) letters++;
+  }
+  return letters;
 }
 
+export const isImage = ({ tag }: Box): boolean => tag === 'img' || tag === 'amp-img';
 export const isCell = ({ tag }: Box): boolean => tag === 'td' || tag === 'th';
 
 /** A raised mark only remarks on a value. */
@@ -48,6 +66,14 @@ type ReadIcon = (element: Element, index: PageIndex) => string | undefined;
 
 export function buildBoxes(root: Element, index: PageIndex, excluded: ReadonlySet<unknown>): Box {
   const placed = new Set<Element>();
+  let isInFrame = false;
+
+  /** A frame's own frames are left out, so that no text is parsed again and again. */
+  function fillFromFrame(box: Box, html: string): void {
+    isInFrame = true;
+    box.children.push(boxOf({ ...parseHtml(html)('body')[0]!, name: 'div' } as Element, box));
+    isInFrame = false;
+  }
 
   function fill(box: Box, nodes: ChildNode[], readIcon?: ReadIcon): void {
     let isFallback = false;
@@ -63,6 +89,8 @@ export function buildBoxes(root: Element, index: PageIndex, excluded: ReadonlySe
         isFallback = node.attribs.id!.includes('B:');
         continue;
       }
+      const framed = node.name === 'iframe' && !isInFrame && !isUndisplayed(node) && node.attribs.srcdoc;
+      if (framed) fillFromFrame(box, framed);
       const icon = readIcon?.(node, index);
       const formula = formulaIn(node);
       if (icon) box.children.push(` ${icon} `);
@@ -91,6 +119,8 @@ export function buildBoxes(root: Element, index: PageIndex, excluded: ReadonlySe
       children: [],
       code,
       formula,
+      keepsLines: keepsLineBreaks(element) ?? parent?.keepsLines ?? false,
+      names: undefined,
       letters: 0,
       linked: 0,
       prose: 0,

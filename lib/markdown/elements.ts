@@ -32,13 +32,28 @@ const ROLE_TAGS = new Map(
     listitem: 'li',
   }),
 );
-const isStyledAsBlock = withClass(/(?:d-)?block|\S*section-header/);
+const isStyledAsBlock = withClass(/(?:d-)?block|\S*section-header|mlabels/);
 
 /** The tag that says what an element is, where its own does not. */
 export function tagOf(element: Element): string {
   const { name, attribs } = element;
   if (name !== 'div' && name !== 'span') return name;
+  if (attribs.class === 'title' && parentOf(element)?.attribs.class === 'headertitle') return 'h1';
   return ROLE_TAGS.get(attribs.role ?? '') ?? (isStyledAsBlock(element) ? 'div' : name);
+}
+
+const hasLineKeepingClass = withClass(/whitespace-(?:pre(?:-wrap|-line)?|break-spaces)/);
+
+/** Returns `undefined` where the element leaves it to its parent. */
+export function keepsLineBreaks(element: Element): boolean | undefined {
+  const value = /white-space(?:-collapse)?\s*:\s*(\w+)/i.exec(element.attribs.style ?? '')?.[1];
+  return value ? /^(?:pre|break)/i.test(value) : hasLineKeepingClass(element) || undefined;
+}
+
+export function neighbourOf(element: Element, side: 'prev' | 'next'): Element | undefined {
+  let node = element[side];
+  while (node && !isElement(node)) node = node[side];
+  return node ?? undefined;
 }
 
 export function parentOf({ parent }: Element): Element | undefined {
@@ -66,6 +81,12 @@ export interface PageIndex {
   meta: Map<string, string>;
   /** The ids that a tab or a button shows and hides. */
   controlled: Set<string>;
+  /** The hidden elements that hold the page's content, until a script shows them. */
+  awaited: Set<Element>;
+  /** Its different `class` attributes. */
+  classes: Set<string>;
+  /** The schema.org types of its microdata. */
+  itemTypes: Set<string>;
   /** The ids that the page's own links lead to. */
   fragments: Set<string>;
   scripts: Element[];
@@ -78,6 +99,9 @@ export function indexPage(nodes: ChildNode[]): PageIndex {
     byId: new Map(),
     meta: new Map(),
     controlled: new Set(),
+    awaited: new Set(),
+    classes: new Set(),
+    itemTypes: new Set(),
     fragments: new Set(),
     scripts: [],
   };
@@ -87,6 +111,8 @@ export function indexPage(nodes: ChildNode[]): PageIndex {
     const id = attribs.id ?? (name === 'a' ? attribs.name : undefined);
     if (id && !index.byId.has(id)) index.byId.set(id, node);
     if (attribs['aria-controls'] && !attribs['aria-haspopup']) index.controlled.add(attribs['aria-controls']);
+    if (attribs.class) index.classes.add(attribs.class);
+    if (attribs.itemtype) index.itemTypes.add(attribs.itemtype);
     if (name === 'script') index.scripts.push(node);
     else if (name === 'a' && attribs.href?.startsWith('#') && attribs.href !== '#')
       index.fragments.add(attribs.href.slice(1));

@@ -212,6 +212,7 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
     findings.links = await linksOf(page, findings);
     const extraction = await read(page, before);
     const { errorPage, records, errors } = extraction;
+    if (extraction.lacksText) findings.notes.push('text-unread');
     if (asksToLogIn(page)) findings.notes.push('login');
     Object.assign(findings, withErrorPage(page, findings, errorPage));
 

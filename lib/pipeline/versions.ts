@@ -10,7 +10,7 @@ export type ReaderVersions = Partial<Record<ReaderName, number>>;
  * Raise a number whenever that reader may give something else for the same page, a new field included. `selectors`
  * also uses the product extractor's price parser and the article extractor's Markdown.
  */
-export const VERSIONS: Required<ReaderVersions> = { links: 3, product: 3, article: 2, selectors: 3 };
+export const VERSIONS: Required<ReaderVersions> = { links: 3, product: 4, article: 3, selectors: 3 };
 
 /** Returns whether a reader that the job uses has changed since a page was read. */
 export function isOutdated(stored: ReaderVersions | undefined, { extract }: Pick<Job, 'extract'>): boolean {

@@ -1,5 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { extractRecords, toMarkdown } from '../../lib/pipeline/index.ts';
+import { readPdfs } from '../../bench/markdown/pdf-tables.ts';
+import { scorePdfs } from '../../bench/markdown/main.ts';
+import { itWithShared, shared } from '../support/shared.ts';
 import { drawn, pdfOf, PICTURE } from '../support/pdf.ts';
 import { pageOf, pipelineOf } from '../pipeline/pages.ts';
 
@@ -63,6 +67,76 @@ describe('a PDF', () => {
     ],
   ])('says what it lacks through %s', async (_, pages, about, markdown, problem) => {
     expect(await read(pages, about)).toMatchObject({ markdown, problem: expect.stringMatching(problem) });
+  });
+
+  const SENTENCE = 'The gauge is read each morning at nine, and the figure goes in the log.';
+  const row = (y, ...cells) => cells.map((cell, x) => (cell ? drawn(cell, y, { x: 72 + 110 * x }) : '')).join('');
+
+  test('gives a table between its paragraphs, with raised letters in the cells', async () => {
+    const table = [
+      ['Bed', 'May', 'June'],
+      ['North', '12', '10'],
+      ['South', '', '7'],
+      ['Herbs', '3', '4'],
+    ];
+    const steps = table.map(
+      (cells, y) => row(660 - 16 * y, ...cells) + (y === 1 ? drawn('3', 648, { x: 303.2, size: 7 }) : ''),
+    );
+    const { markdown } = await read([drawn(SENTENCE, 700) + steps.join('') + drawn('That is all.', 560)]);
+    expect(markdown.split('\n\n')).toEqual([
+      SENTENCE,
+      '| Bed | May | June |\n| - | - | - |\n| North | 12 | 10<sup>3</sup> |\n| South | | 7 |\n| Herbs | 3 | 4 |',
+      'That is all.',
+    ]);
+  });
+
+  test('keeps a row of words apart from the one above, though it has an empty cell', async () => {
+    const table = [
+      ['Bed', 'Sun', 'Net'],
+      ['North', 'No', 'Yes'],
+      ['South', '', 'No'],
+      ['Herbs', 'Yes', 'Yes'],
+    ];
+    const { markdown } = await read([table.map((cells, y) => row(660 - 16 * y, ...cells)).join('')]);
+    expect(markdown).toContain('| North | No | Yes |\n| South | | No |\n| Herbs | Yes | Yes |');
+  });
+
+  test('has no heading for its author or for a line of its contents', async () => {
+    const large = (text, y, size = 14) => drawn(text, y, { size });
+    const cover = large('On rain', 700, 24) + large('Ada Gardener', 650);
+    const body =
+      large('1 Gauges . . . . . . . . 2', 700) + large('1 Gauges', 600) + drawn(SENTENCE, 570) + drawn(SENTENCE, 540);
+    expect((await read([cover, body])).markdown.match(/^#.*/gm)).toEqual(['# On rain', '## 1 Gauges']);
+  });
+
+  test('keeps a footnote out of the sentence that runs on to the next page', async () => {
+    const first =
+      drawn(SENTENCE, 700) +
+      drawn('Rain', 670) +
+      drawn('1', 674, { x: 92.6, size: 7 }) +
+      drawn('is counted for as long as the', 670, { x: 100 });
+    const { markdown } = await read([first + drawn('1 Or snow.', 60, { size: 8 }), drawn('funnel is clear.', 700)]);
+    expect(markdown).toBe(`${SENTENCE}\n\nRain[^1] is counted for as long as the funnel is clear.\n\n[^1]: Or snow.`);
+  });
+
+  itWithShared('cases/pdf')('is read rightly, however awkwardly it is drawn', async () => {
+    const wanted = {
+      'table-with-gaps':
+        '| Hive | Spring | Summer | Autumn |\n| - | - | - | - |\n| Ash | | 14 | 6 |\n| Birch | 8 | | 11 |',
+      'columns-drawn-by-row': /where the sun reaches.* are counted\.\s+Honey is taken/,
+      'filled-form': 'Keeper: Allotment society',
+      'overprint-and-accent': /Notes\s+Jars sold: 96\s+Le miel est filtré avant/,
+      'right-to-left': /אתמול ירדו 42 מילימטר של גשם\s+سقط المطر أمس في الحديقة/,
+    };
+    for (const [name, text] of Object.entries(wanted)) {
+      const page = fileOf(readFileSync(shared(`cases/pdf/${name}.pdf`)), 'application/pdf');
+      expect((await toMarkdown(page)).markdown, name).toMatch(text);
+    }
+  });
+
+  itWithShared('data/pdf-tables')('holds its score on real tables', async () => {
+    const files = readPdfs(shared('data/pdf-tables')).filter(({ isHeldBack }) => isHeldBack);
+    expect((await scorePdfs(files)).f1).toBeGreaterThan(0.62);
   });
 
   test('is known by its bytes, and gives a crawl its links and an article', async () => {

@@ -1,18 +1,10 @@
-import { existsSync } from 'node:fs';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
-import { averaged, readArticles, scoreArticles } from '../../bench/markdown/articles.ts';
+import { expect, test } from 'vitest';
 import { gossamer } from '../../bench/markdown/main.ts';
-import { MANUALS, pagesOf, scoreManual } from '../../bench/markdown/manuals.ts';
 import { rendered } from '../../bench/markdown/scoring.ts';
-import { extractRecords } from '../../lib/pipeline/index.ts';
-import { itWithShared, shared } from '../support/shared.ts';
-import { pageOf, pipelineOf } from '../pipeline/pages.ts';
 
-const convert = (html) => gossamer(html, 'https://site.example/a/b');
+const convert = (html) => gossamer(html, 'https://site.example/a/b').markdown;
 const inMain = (html) => convert(`<nav><a href="/">Home</a></nav><main>${html}</main><footer>Imprint</footer>`);
-const prose = (topic) =>
-  `<p>This paragraph is about ${topic}, and goes on for long enough to count as running text.</p>`;
 
 test.each([
   [
@@ -99,6 +91,22 @@ test.each([
     <mmultiscripts><mi>C</mi><none/><mo>+</mo><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts></math>`,
     String.raw`$\binom{n}{k} {a \atop b} \mathbb{R} {}_{6}^{14}C^{+}$`,
   ],
+  ['a line over MathML', '<math><menclose notation=top><mi>z</mi></menclose></math>', '$\\overline{z}$'],
+  ['lines that a class keeps', '<p class="whitespace-pre-line">a\n<b>b\nc</b>\n\nd', 'a\\\n**b\\\nc**\n\nd'],
+  ['lines that a style joins again', '<div style="white-space:pre"><p style="white-space:normal">a\nb', 'a b'],
+  [
+    'fields side by side',
+    '<div><span class=price>£12</span><span class=unit>each</span><time>3 May</time></div>',
+    '£12 each 3 May',
+  ],
+  [
+    'a word that is cut into spans',
+    '<p><span class=c1>In 20</span><span class=c2>27 it r</span><span>ained',
+    'In 2027 it rained',
+  ],
+  ['a frame with its own text', '<iframe srcdoc="<h2>May</h2><script>x</script>Wet"></iframe>', '## May\n\nWet'],
+  ['what follows a stray CDATA mark', '<![CDATA[<br><p>Rain</p><script>//]]></script>', 'Rain'],
+  ['what follows a frame that is left open', '<noscript><iframe src=x /></noscript><p>Rain', 'Rain'],
 ])('writes %s', (_, html, markdown) => expect(inMain(html)).toEqual(markdown));
 
 test.each([
@@ -160,75 +168,27 @@ test('text reads the same after Markdown is parsed, whatever signs it holds', ()
   );
 });
 
-describe('the main content', () => {
-  const story = (part) =>
-    convert(
-      `<meta property="og:type" content="article"><div><div class="text">${prose('rain').repeat(6)}${part}</div></div>`,
-    );
-
-  test('keeps values whose classes also name clutter', () => {
-    const row = '<tr class="player"><td class="date">May<td class="share">40%';
-    expect(story(`<table>${row.repeat(3)}</table>`)).toContain('| May | 40% |');
-    expect(inMain(`<div id="cookies"><h2>Cookies</h2>${prose('cookies')}</div>${prose('x').repeat(3)}`)).toContain(
-      'about cookies',
-    );
-  });
-
-  test('of a story has its quotations and sources, and no teasers', () => {
-    const markdown = story(`<div class="social-embed"><blockquote>What a day</blockquote></div>
-      <p><a href="https://other.example/">The weather office's own report</a></p>
-      <p><a href="/next">Ten more stories about the weather</a></p><div class="share">Pass it on</div>`);
-    expect(markdown).toMatch(/What a day[^]*own report/);
-    expect(markdown).not.toMatch(/Ten more|Pass it on/);
-  });
-
-  test('of a list of stories has their cards, which a story loses', () => {
-    const card = `<div class="hentry"><h2><a href="/snow">What to do when it snows in May</a></h2>${prose('snow')}</div>`;
-    expect(story(`<h2>More</h2>${card}`)).not.toMatch(/snow|More/);
-    expect(convert(`<main>${prose('us')}${card.repeat(5)}</main>`).match(/about snow/g)).toHaveLength(5);
-  });
-
-  test('of a manual is whole, though the page calls itself an article', () => {
-    const section = (id, body) => `<div class="${id}"><h2 id="${id}">${id}<a href="#${id}">#</a></h2>${body}</div>`;
-    const sections = section('usage', prose('rain').repeat(9)) + section('tools', prose('spades'));
-    expect(convert(`<meta property="og:type" content="article"><main>${sections}</main>`)).toContain('about spades');
-  });
-
-  test('of a page that declares none begins below its links', () => {
-    expect(convert(`<p><a href="/">Start</a> | <a href="/i">Index</a></p><h1>Rain</h1>${prose('rain')}`)).toMatch(
-      /^# Rain/,
-    );
-  });
-
-  test('may be named for each site, and for a field', async () => {
-    const html = '<main>Main</main><div id="own">Own <a href="/x">link</a><i>not this</i></div>';
-    const read = async (extract) => (await extractRecords(await pipelineOf({ extract }), pageOf(html))).records;
-    const article = { type: 'article', content: '#own', exclude: 'i', links: false };
-    expect(await read(article)).toMatchObject([{ markdown: 'Own link' }]);
-    expect(await read({ ...article, content: '#absent' })).toMatchObject([{ markdown: 'Main' }]);
-    expect(await read({ type: 'selectors', fields: { body: { selector: '#own', as: 'markdown' } } })).toMatchObject([
-      { body: 'Own [link](https://shop.example/x)*not this*' },
-    ]);
-  });
+test.each([
+  '<blockquote><p>word</p>',
+  '<ul><li>word',
+  '<ol><li><p>word</p>',
+  '<div class=note><div><p>word</p>',
+  '<sup><div>word</div>',
+  '<q><div>word</div>',
+  '<dl><dt>word<dd>',
+  '<table><tr><th>word<th>b<tr><td>c<td>',
+])('%s nested ten times as deep gives about ten times the output, and every word', (level) => {
+  const [shallow, deep] = [24, 240].map((depth) => inMain(level.repeat(depth)));
+  expect(deep.length).toBeLessThan(shallow.length * 20);
+  expect(deep.match(/word/g)).toHaveLength(240);
 });
 
-itWithShared('cases/markdown.mjs')('gets the awkward pages right', async () => {
-  const { cases } = await import(shared('cases/markdown.mjs'));
-  for (const [name, { html, must, mustNot }] of Object.entries(cases)) {
-    for (const wanted of must) expect(convert(html), name).toMatch(wanted);
-    for (const unwanted of mustNot) expect(convert(html), name).not.toMatch(unwanted);
-  }
-});
-
-itWithShared('data/articles')("reaches Zyte's score on its articles", async () => {
-  expect(averaged(await scoreArticles(readArticles(shared('data/articles')), gossamer)).f1).toBeGreaterThanOrEqual(
-    0.975,
-  );
-});
-
-test.for(['git-doc', 'python3.11-doc'])('keeps the text, code and headings of %s', async (name, { skip }) => {
-  const folder = `/usr/share/${MANUALS[name].folder}`;
-  skip(!existsSync(folder), `Debian's ${name} is not installed.`);
-  const { text, code, headings, foreign } = await scoreManual(pagesOf(folder, 10), MANUALS[name], gossamer);
-  expect(Math.min(text, code, headings, 1 - foreign)).toBeGreaterThan(0.99);
+test.each([
+  '<table><tr><th>a<th>b<tr><td>c<tr><td>c<td rowspan=9>@<tr><td>c<tr><td>c</table>',
+  '<table><tr><th colspan=2>@<tr><th>a<th>b<tr><td>c<td>c</table>',
+])('spans do not multiply the tables within %s', (level) => {
+  const html = Array(12)
+    .fill(level)
+    .reduce((outer, inner) => outer.replace('@', inner));
+  expect(inMain(html).match(/@/g).length).toBeLessThan(4);
 });

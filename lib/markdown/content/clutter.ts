@@ -8,9 +8,14 @@ const CLUTTER_ROLES = setOf('navigation banner contentinfo search menu menubar t
 const NAVIGATION =
   / (?:nav\w*|\w+nav|navigation|\w*menus?|menubar|\w*sidebar\w*|breadcrumbs?|crumbs|toc|pagination|pager|toolbar|tabs\d?|header|masthead|top ?bar|lang(?:uage)?s?|\w+lang|tags|related) /;
 const NEVER_CONTENT =
-  / (?:footer|\w*breadcrumbs?|cookies?|consent|gdpr|share|sharing|sharedaddy|social|newsletter|ads?|advert\w*|adsbygoogle|sponsor(?:ed)?|popup|modal|disqus|feedback|edit (?:this )?page|back to top|skip nav) /;
+  / (?:footer|\w*breadcrumbs?|cookies?|consent|gdpr|share|sharing|sharedaddy|social|newsletter|ads?|advert\w*|adsbygoogle|sponsor(?:ed)?|popup|modal|disqus|feedback|edit (?:this )?page|back to top|skip nav|titlearea|msearch|search ?box) /;
 const COMMENTS = / (?:comments|comment (?:list|form|respond|section|area|thread)|commentlist) /;
+const SUSPECT = new RegExp([NAVIGATION, NEVER_CONTENT, COMMENTS].map(({ source }) => source).join('|'));
 
+export const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|(?:EUR|USD|CHF|GBP|kr|zł)(?!\p{L}))/u;
+const BESIDE_THE_STORY =
+  / (?:related\w*|recommend\w*|recirc\w*|promo\w*|teasers?|trending|popular|more (?:stories|on|from|links)|read (?:more|next|also)|readmore|see also|subscri\w+|sign ?up|cta|donat\w+|paywall|outbrain|taboola|byline|authors?|bio|dateline|date|timestamp|meta|metadata|published|login|tags|topics|categories|\w*sidebar|rail|tools|print|copyright|disclaimer|nocontent|gallery|slideshow|carousel|player|rating|likes?|follow) /;
+const CAPTION = / (?:\w*caption|cutline|credits?) /;
 const HOVER = / (?:rollover|hover ?card|popover|tooltip|flyout) /;
 /** A longer row lays the page out. */
 const LONGEST_DATA_ROW = 1000;
@@ -43,7 +48,9 @@ function hasSubjectAsId(box: Box): boolean {
 }
 
 /** The words of an element's classes and id, in lower case, each between spaces. */
-export function namesOf(box: Box): string {
+export const namesOf = (box: Box): string => (box.names ??= readNames(box));
+
+function readNames(box: Box): string {
   const { class: classes = '', id } = box.element.attribs;
   if (!classes && !id) return '';
   // Such classes describe a post or a layout: `tag-social`, `has-sidebar`, `md:top-nav`.
@@ -74,10 +81,10 @@ function turnsPages(box: Box): boolean {
 const inContent = (box: Box): boolean =>
   closest(box.parent, (outer) => isMain(outer) || isArticle(outer) || outer.tag === 'section') !== undefined;
 const isTitle = (box: Box): boolean => isHeading(box.tag) || (classOf(box.element) === 'title' && box.linked === 0);
-const hasMainHeading = (box: Box): boolean =>
-  holds(box, ({ tag, letters, linked }) => tag === 'h1' && linked < letters);
+export const hasMainHeading = (box: Box): boolean =>
+  holds(box, (inner) => inner.tag === 'h1' && inner.linked < inner.letters);
 
-function isClutterByTag(box: Box): boolean {
+export function isClutterByTag(box: Box): boolean {
   const { tag, element } = box;
   if (tag === 'nav' || tag === 'search' || CLUTTER_ROLES.has(element.attribs.role ?? '')) return true;
   if (tag === 'footer')
@@ -91,7 +98,7 @@ function isClutterByTag(box: Box): boolean {
       )
     );
   if (tag === 'header') return !inContent(box) && !hasMainHeading(box);
-  if (tag === 'form') return box.prose < 200 && !holds(box, isCode);
+  if (tag === 'form') return box.prose < 200 && !holds(box, isCode) && !PRICE.test(textOf(box));
   if (tag !== 'aside' && element.attribs.role !== 'complementary') return false;
   return !isNote(box) && !/footnote/.test(classOf(element)) && (!inContent(box) || linkShare(box) > 0.5);
 }
@@ -106,16 +113,20 @@ export function isData(box: Box): boolean {
 }
 
 /** A card of links that opens over a word. */
-const isHoverCard = (box: Box): boolean =>
+export const isHoverCard = (box: Box): boolean =>
   box.linked > 100 && HOVER.test(namesOf(box)) && !holds(box, (inner) => isLink(inner) && HOVER.test(namesOf(inner)));
 
-function isClutterByName(box: Box): boolean {
+export const isCaption = (box: Box): boolean => box.tag === 'figcaption' || CAPTION.test(namesOf(box));
+export const isBesideStory = (box: Box): boolean => BESIDE_THE_STORY.test(namesOf(box));
+export const isComments = (box: Box): boolean => isBlock(box.tag) && COMMENTS.test(namesOf(box));
+
+function isClutterByName(box: Box, isThread: boolean): boolean {
   if (isHoverCard(box)) return true;
+  const names = namesOf(box);
+  if (!SUSPECT.test(names) || isHeading(box.tag) || isData(box)) return false;
   // Within a sentence, a class says what a word is about.
   if (!isBlock(box.tag) && (closest(box, ({ tag }) => isBlock(tag))?.ownProse ?? 0) > box.letters) return false;
-  const names = namesOf(box);
-  if (!names || isHeading(box.tag) || isData(box)) return false;
-  if (COMMENTS.test(names)) return isBlock(box.tag);
+  if (COMMENTS.test(names)) return isBlock(box.tag) && !isThread;
   if (NEVER_CONTENT.test(names)) return !holds(box, isQuoted) && !hasMainHeading(box);
   if (!isBlock(box.tag) || !NAVIGATION.test(names) || holds(box, isCode) || hasMainHeading(box)) return false;
   if (/ header /.test(names) && (inContent(box) || holds(box, isTitle)) && !/ (?:page|site) /.test(names)) return false;
@@ -123,10 +134,10 @@ function isClutterByName(box: Box): boolean {
 }
 
 /** Returns a test for the clutter within a box. What holds the declared content, or most of the text, is never clutter. */
-export function clutterIn(page: Box): (box: Box) => boolean {
+export function clutterIn(page: Box, isThread = false): (box: Box) => boolean {
   const prose = page.prose;
   return (box) => {
-    if (!(isClutterByTag(box) || isClutterByName(box) || turnsPages(box))) return false;
+    if (!(isClutterByTag(box) || isClutterByName(box, isThread) || turnsPages(box))) return false;
     if (isMain(box) || holds(box, isMain)) return false;
     const holdsMost = box.prose > prose / 2 && box.prose > 300;
     // Comments and a footer can outweigh a short text.

@@ -1,10 +1,15 @@
-/** Finds a page's main content. What the page declares comes first, and in doubt, text is kept. */
+/** Finds a page's main content. Rules do for manuals and plain pages, and a learned scorer for the rest. */
 import { type Box, closest, cutBoxes, findBoxes, holds, isLink, linkShare, measure } from '../boxes.ts';
 import { isBlock, isHeading, type PageIndex } from '../elements.ts';
 import type { Metadata } from '../metadata.ts';
-import { clutterIn, isArticle, isCode, isMain, namesOf } from './clutter.ts';
-import { findStory, isDeclaredBody } from './story.ts';
-import { trimStory } from './trim.ts';
+import { chooseLines } from './choice.ts';
+import { clutterIn, isArticle, isCode, isComments, isHoverCard, isMain } from './clutter.ts';
+import { cutLines } from './cutting.ts';
+import type { PageLines } from './features.ts';
+import { linesOf } from './lines.ts';
+import model from './model.json' with { type: 'json' };
+import { scorerOf } from './scorer.ts';
+import { findStory } from './story.ts';
 
 export interface MainContent {
   content: Box;
@@ -12,9 +17,9 @@ export interface MainContent {
 }
 
 const MANUAL_GENERATOR =
-  /sphinx|docutils|docusaurus|mkdocs|mdbook|vitepress|vuepress|starlight|gitbook|antora|asciidoc|docbook|doxygen|javadoc|rustdoc|texi|makeinfo|mediawiki|dokuwiki|discourse/i;
-const STORY_SIGNS =
-  / (?:byline|hentry|entry content|post (?:content|body|date|meta)|article (?:body|content|text|date)|story|news|share|comments) /;
+  /sphinx|docutils|docusaurus|mkdocs|mdbook|vitepress|vuepress|starlight|gitbook|antora|asciidoc|docbook|doxygen|javadoc|rustdoc|texi|makeinfo|mediawiki|dokuwiki/i;
+/** A page with fewer different classes has little around its text, and little for the scorer to go by. */
+const FEWEST_CLASSES = 30;
 
 /** More links than this are what the page is for. */
 const LONGEST_MASTHEAD = 300;
@@ -36,9 +41,9 @@ function declaredIn(page: Box): Box {
   return (isNearlyAll && scope === page) || standsAlone ? article : scope;
 }
 
-/** Many generators of manuals call every page an article. Code and sections that can be linked to give them away. */
-function isManual(scope: Box, { meta, fragments }: PageIndex): boolean {
-  if (MANUAL_GENERATOR.test(meta.get('generator') ?? '') || holds(scope, isCode)) return true;
+/** Code and sections that can be linked to give a manual away. */
+function looksLikeManual(scope: Box, { fragments }: PageIndex): boolean {
+  if (holds(scope, isCode)) return true;
   const isLinkedTo = (box: Box | undefined): boolean => fragments.has(box?.element.attribs.id ?? '');
   const sections = findBoxes(scope, (box) => /^h[2-4]$/.test(box.tag) && (isLinkedTo(box) || holds(box, isLinkedTo)));
   return sections.length > 1 || findBoxes(scope, ({ tag }) => tag === 'code' || tag === 'kbd').length > 1;
@@ -71,20 +76,58 @@ function withIntroduction(main: Box, page: Box): Box {
   return both;
 }
 
-export function findMainContent(
-  page: Box,
-  index: PageIndex,
-  { claimsStory, title }: Metadata,
-  url: string,
-): MainContent {
-  const looksLikeStory = claimsStory || holds(page, (box) => isDeclaredBody(box) || STORY_SIGNS.test(namesOf(box)));
-  cutBoxes(page, clutterIn(page));
+/** Comments that outweigh a text which claims to be no story are the replies to it. */
+function hasReplies(page: Box, { isThread, claimsStory }: Metadata): boolean {
+  if (isThread || claimsStory) return isThread;
+  const comments = largest(findBoxes(page, isComments, (box) => !isComments(box)));
+  return (
+    comments !== undefined &&
+    comments.prose > page.prose * 0.4 &&
+    !holds(page, (box) => isArticle(box) && holds(box, ({ tag }) => tag === 'h1'))
+  );
+}
+
+function findClutter(page: Box, metadata: Metadata): Set<Box> {
+  const isClutter = clutterIn(page, hasReplies(page, metadata));
+  const clutter = new Set<Box>();
+  findBoxes(
+    page,
+    () => false,
+    (box) => !(isClutter(box) && clutter.add(box)),
+  );
+  return clutter;
+}
+
+export function describePage(page: Box, index: PageIndex, metadata: Metadata, url: string): PageLines {
+  const description = index.meta.get('description') ?? index.meta.get('og:description') ?? '';
+  if (holds(page, isHoverCard)) cutBoxes(page, isHoverCard);
+  const clutter = findClutter(page, metadata);
   const scope = declaredIn(page);
-  if (looksLikeStory && !isManual(scope, index)) {
-    const { body, share } = findStory(scope);
-    if (body.prose > 200 && share > (claimsStory ? 0.25 : 0.5))
-      return { content: body, captions: trimStory(body, title, url) };
-  }
+  const lines = linesOf(page, { scope, story: findStory(scope, clutter), clutter });
+  return { lines, metadata, description, url, looksLikeManual: looksLikeManual(scope, index) };
+}
+
+export function needsScorer(page: Box, index: PageIndex, metadata: Metadata): boolean {
+  if (index.classes.size < FEWEST_CLASSES || MANUAL_GENERATOR.test(index.meta.get('generator') ?? '')) return false;
+  const { claimsStory, isThread, claimsProduct, claimsList } = metadata;
+  return claimsStory || isThread || claimsProduct || claimsList || !looksLikeManual(page, index);
+}
+
+function byRules(page: Box, metadata: Metadata): Box {
+  const clutter = findClutter(page, metadata);
+  cutBoxes(page, (box) => clutter.has(box));
+  const scope = metadata.isThread ? (largest(findBoxes(page, isMain)) ?? page) : declaredIn(page);
   if (scope === page) cutMasthead(page);
-  return { content: withIntroduction(scope, page), captions: new Map() };
+  return withIntroduction(scope, page);
+}
+
+const scoreLines = scorerOf(model);
+
+export function findMainContent(page: Box, index: PageIndex, metadata: Metadata, url: string): MainContent {
+  if (needsScorer(page, index, metadata)) {
+    const described = describePage(page, index, metadata, url);
+    const kept = chooseLines(described, scoreLines(described));
+    return { content: page, captions: cutLines(page, described.lines, kept) };
+  }
+  return { content: byRules(page, metadata), captions: new Map() };
 }

@@ -6,7 +6,7 @@ import { isArticle, isCode } from './clutter.ts';
 export const isDeclaredBody = ({ element }: Box): boolean => /\barticleBody\b/i.test(element.attribs.itemprop ?? '');
 const kindOf = ({ tag, element }: Box): string =>
   `${tag} ${classOf(element).replace(/\d+/g, '').trim().split(/\s+/)[0]}`;
-export const isStructured = (box: Box): boolean =>
+const isStructured = (box: Box): boolean =>
   isCode(box) || (box.tag === 'table' && holds(box, ({ tag }) => tag === 'th'));
 
 /** The element that holds a paragraph together with its neighbours. */
@@ -24,20 +24,20 @@ function containerOf(paragraph: Box, scope: Box): Box {
   return box;
 }
 
-/** Returns the smallest box that holds the longest run of paragraphs and all its continuations, and their share of the prose. */
-export function findStory(scope: Box): { body: Box; share: number } {
+/** Returns the smallest box that holds the longest run of paragraphs and all its continuations. */
+export function findStory(scope: Box, clutter: ReadonlySet<Box>): Box {
   const [declared, other] = findBoxes(scope, isDeclaredBody, (box) => !isDeclaredBody(box));
-  if (declared && !other && declared.prose > scope.prose / 4) return { body: declared, share: 1 };
+  if (declared && !other && declared.prose > scope.prose / 4) return declared;
   const weights = new Map<Box, number>();
   for (const paragraph of [
     scope,
     ...findBoxes(
       scope,
       () => true,
-      ({ prose }) => prose > 0,
+      (box) => box.prose > 0 && !clutter.has(box),
     ),
   ]) {
-    if (paragraph.ownProse === 0) continue;
+    if (paragraph.ownProse === 0 || clutter.has(paragraph)) continue;
     const container = containerOf(paragraph, scope);
     weights.set(container, (weights.get(container) ?? 0) + paragraph.ownProse);
   }
@@ -51,7 +51,7 @@ export function findStory(scope: Box): { body: Box; share: number } {
       ...findBoxes(
         outer,
         (box) => box !== body,
-        (box) => box !== body,
+        (box) => box !== body && !clutter.has(box),
       ),
     ];
     const continues = (box: Box): boolean => {
@@ -63,5 +63,5 @@ export function findStory(scope: Box): { body: Box; share: number } {
     };
     if (others.some(continues)) body = outer;
   }
-  return { body, share: body.prose / Math.max(1, scope.prose) };
+  return body;
 }

@@ -3,6 +3,7 @@ import {
   type Element,
   findElement,
   isHeading,
+  neighbourOf,
   type PageIndex,
   parentOf,
   rawText,
@@ -22,7 +23,7 @@ const isShownWhenWide = withClass(
 );
 export const isForScreenReaders = withClass(/\S*(?:sr-only|visually-?hidden|screen-?reader\S*)/);
 const isWidget = withClass(
-  /\S*skip-?(?:link|to)\S*|mw-editsection|srclink|viewcode-(?:link|back)|copy-?(?:button|btn|code)\S*|clipboard-?(?:button|btn)\S*|MathJax(?:_Preview|_Display|_SVG\S*|_CHTML)?|katex-html|hideme/,
+  /\S*skip-?(?:link|to)\S*|mw-(?:editsection|jump\S*)|srclink|viewcode-(?:link|back)|copy-?(?:button|btn|code)\S*|clipboard-?(?:button|btn)\S*|MathJax(?:_Preview|_Display|_SVG\S*|_CHTML)?|katex-html|hideme/,
 );
 const isPermalinkClass = withClass(
   /headerlink|header-?anchor|hash-link|anchor-?link|anchorjs-link|copiable-\w+|permalink/,
@@ -46,13 +47,36 @@ export function isUndisplayed(element: Element): boolean {
   );
 }
 
-function isHidden(element: Element, { controlled }: PageIndex): boolean {
+const hasFoldClass = withClass(/\S*(?:accordion|faq|collapsible|spoiler|answer|read-?more)\S*|collapse/);
+const isButton = ({ name, attribs }: Element): boolean =>
+  name === 'button' ? attribs.type !== 'submit' && !attribs['aria-haspopup'] : attribs.role === 'button';
+
+/** Text that the question or button before it folds open. A menu that opens so has more links than text. */
+function isFold(panel: Element | undefined): boolean {
+  const opener = panel && neighbourOf(panel, 'prev');
+  if (!opener || !/^(?:div|dd|p|section|span)$/.test(panel.name) || isUndisplayed(opener)) return false;
+  if (!hasFoldClass(panel) && !isUndisplayed(panel)) return false;
+  const isNamed = hasFoldClass(panel) || hasFoldClass(opener);
+  if (!isNamed && !isButton(opener) && !/^(?:h[2-6]|dt)$/.test(opener.name)) return false;
+  const label = rawText(opener).trim();
+  if (isNamed) return label !== '';
+  const isQuestion = /[?？؟]$/.test(label);
+  const opens = isButton(opener) || findElement(opener, isButton) !== undefined;
+  return (
+    (isQuestion || (opens && /\p{L}/u.test(label))) &&
+    /[.!。]\s*$/.test(rawText(panel)) &&
+    (isQuestion || rawText(panel).trim().length > 40)
+  );
+}
+
+export function isHidden(element: Element, { controlled, awaited }: PageIndex): boolean {
   const { name, attribs } = element;
   const hides =
     isUndisplayed(element) || (attribs['aria-hidden'] === 'true' && name !== 'img' && rawText(element).length < 200);
   // A tab or a folded section is one click away. A page that hides all of itself is waiting for a script.
   if (!hides || isTabPanel(element) || controlled.has(attribs.id ?? '') || /^(?:html|body|main)$/.test(name))
     return false;
+  if (awaited.has(element) || isFold(element)) return false;
   return !findElement(element, (inner) => inner.name === 'main') || /S:\w+$/.test(attribs.id ?? '');
 }
 
@@ -69,6 +93,12 @@ function isPermalink(element: Element): boolean {
   return !isInProse || !text.includes('#') || isPermalinkClass(element);
 }
 
+/** "Skip to content" and "Jump to navigation" are for those who move by keyboard. */
+const isSkipLink = (element: Element): boolean =>
+  element.name === 'a' &&
+  /^#./.test(element.attribs.href ?? '') &&
+  /^\s*(?:skip|jump) to (?:the )?(?:main|content|navigation|search|footer)/i.test(rawText(element));
+
 /** The button of a folded section holds its heading. */
 function isControl(element: Element): boolean {
   const { name, attribs } = element;
@@ -78,6 +108,8 @@ function isControl(element: Element): boolean {
   const text = rawText(element).trim();
   if (parent && (isHeading(parent.name) || parent.name === 'dt')) return text !== rawText(parent).trim();
   if (parent?.name === 'p' && !/^copy\b/i.test(text)) return false;
+  const isSentence = text.includes(' ') && !/^(?:read|show|see|view|load|copy)\b/i.test(text);
+  if (isSentence && (isFold(neighbourOf(element, 'next')) || /[?？]$/.test(text))) return false;
   return attribs['aria-expanded'] === undefined || text.length < 20;
 }
 
@@ -91,6 +123,7 @@ export function isUnseen(element: Element, index: PageIndex): boolean {
     isWidget(element) ||
     isControl(element) ||
     isPermalink(element) ||
+    isSkipLink(element) ||
     isHidden(element, index)
   );
 }

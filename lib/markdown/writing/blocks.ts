@@ -1,10 +1,11 @@
 /** Turns boxes into mdast, the syntax tree from which the unified project's serializer writes Markdown. */
 import type { BlockContent, Heading, ListItem, RootContent } from 'mdast';
 import { type Box, findBoxes, isBox } from '../boxes.ts';
-import { isBlock, isHeading, withClass } from '../elements.ts';
+import { isBlock, isHeading, setOf, withClass } from '../elements.ts';
 import { languageOf } from './code.ts';
+import { withFieldsApart } from './fields.ts';
 import type { Footnotes } from './footnotes.ts';
-import { type InlineSettings, writeInline, writeInlineCode, writeText } from './inline.ts';
+import { type InlineSettings, writeInline, writeInlineCode, writeLines, writeText } from './inline.ts';
 import { type Items, listOf, numberedLists } from './numbering.ts';
 import { asBlocks, asLine, type MarkdownNode, formula, label, text } from './phrasing.ts';
 import { writeNoteTable, writeTable } from './tables.ts';
@@ -18,6 +19,10 @@ const isNoteTitle = withClass(
 );
 const isSignature = withClass(/sig|(?:member-|type-)?signature|memproto/);
 
+/** Each of these marks every line within it, so that output would grow with the square of their depth. */
+const MARKS_LINES = setOf('blockquote ul ol menu dir table sup sub q rt');
+const DEEPEST = 16;
+
 export const isNote = ({ tag, element }: Box): boolean =>
   (tag === 'div' || tag === 'aside' || tag === 'section') && (element.attribs.role === 'note' || hasNoteClass(element));
 
@@ -29,7 +34,11 @@ const quote = (children: BlockContent[], unlessCode: 'every' | 'some'): BlockCon
 
 export function writeBlocks(content: Box, footnotes: Footnotes, settings: InlineSettings): RootContent[] {
   const tabs = findTabs(content);
-  const inside = (box: Box): MarkdownNode[] => box.children.flatMap(write);
+  let nesting = 0;
+  const inside = (box: Box): MarkdownNode[] =>
+    withFieldsApart(box).flatMap((child) =>
+      box.keepsLines && !isBox(child) ? writeLines(child, settings) : write(child),
+    );
   const blocksIn = (box: Box): BlockContent[] => asBlocks(inside(box));
 
   function writeList(list: Box): BlockContent[] {
@@ -111,6 +120,15 @@ export function writeBlocks(content: Box, footnotes: Footnotes, settings: Inline
     if (box.code !== undefined)
       return box.code ? [{ type: 'code', lang: languageOf(box.element), value: box.code }] : [];
     if (box.formula) return box.formula.isDisplay ? asBlocks([formula(box.formula)]) : [formula(box.formula)];
+    if (!MARKS_LINES.has(box.tag) && !isNote(box)) return writeElement(box);
+    if (nesting === DEEPEST) return isBlock(box.tag) ? blocksIn(box) : inside(box);
+    nesting++;
+    const nodes = writeElement(box);
+    nesting--;
+    return nodes;
+  }
+
+  function writeElement(box: Box): MarkdownNode[] {
     if (!isBlock(box.tag)) return writeInline(box, () => inside(box), settings);
     const blocks = writeBlock(box);
     // Even an empty block parts the words on its two sides.

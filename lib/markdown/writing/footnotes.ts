@@ -37,15 +37,15 @@ function tidy(note: Box, number: string): void {
   });
 }
 
-/** `boxes` has every box of the page, since the notes may stand outside the main content. */
-export function findFootnotes(content: Box, boxes: () => Map<Element, Box>, byId: Map<string, Element>): Footnotes {
+/** `targets` are from the whole page, since the notes may stand outside the main content. */
+export function findFootnotes(content: Box, targets: Map<Element, Box>, byId: Map<string, Element>): Footnotes {
   const found: Footnotes = { marks: new Map(), notes: new Map() };
   const passed = new Set<Box>();
   const labels = new Set<string>();
   for (const mark of findBoxes(content, isMark)) {
     if (closest(mark, (box) => found.notes.has(box))) continue;
     const target = byId.get(fragmentOf(mark)!);
-    let note = target && closest(boxes().get(target), ({ tag }) => isBlock(tag));
+    let note = target && closest(targets.get(target), ({ tag }) => isBlock(tag));
     if (note?.tag === 'dt') {
       const siblings = note.parent!.children.filter(isBox);
       const term = note;

@@ -22,13 +22,17 @@ const FONTS = new Map(
 );
 const ACCENTS: Record<string, string> = {
   '^': 'hat',
+  ˆ: 'hat',
+  '¨': 'ddot',
   '¯': 'bar',
-  '‾': 'bar',
+  '‾': 'overline',
   '→': 'vec',
   '⃗': 'vec',
   '~': 'tilde',
   '˙': 'dot',
 };
+
+const ENCLOSURES = new Map(Object.entries({ top: 'overline', bottom: 'underline', box: 'boxed' }));
 
 const isWrapper = withClass(/katex|katex-display|mwe-math-element|math|arithmatex/);
 const isPicture = withClass(/math|latex|tex|formula(?:Inl|Dsp)/);
@@ -101,6 +105,10 @@ function texOf(element: Element): string {
       const divider = children.findIndex(({ name }) => name === 'mprescripts');
       if (divider < 0) return base + scriptsOf(parts.slice(1));
       return `{}${scriptsOf(parts.slice(divider + 1))}${base}${scriptsOf(parts.slice(1, divider))}`;
+    }
+    case 'menclose': {
+      const command = ENCLOSURES.get(element.attribs.notation ?? '');
+      return command ? `\\${command}{${parts.join(' ')}}` : parts.join(' ');
     }
     case 'msqrt':
       return `\\sqrt{${parts.join(' ')}}`;

@@ -25,6 +25,11 @@ export function writeText(value: string, { hasTex }: InlineSettings): PhrasingCo
     .map((part) => (typeof part === 'string' ? text(spaced(part)) : formula(part)));
 }
 
+export const writeLines = (value: string, settings: InlineSettings): PhrasingContent[] =>
+  value
+    .split(/\r?\n/)
+    .flatMap((line, at) => [...(at > 0 ? [{ type: 'break' as const }] : []), ...writeText(line, settings)]);
+
 function linkTo(box: Box, content: MarkdownNode[], { base, links }: InlineSettings): MarkdownNode[] {
   const { href } = box.element.attribs;
   const isOwnAnchor =

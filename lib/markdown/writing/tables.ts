@@ -88,7 +88,13 @@ export function writeTable(table: Box, write: WriteBox): BlockContent[] | undefi
   if (isLayout || placed < table.letters) return undefined;
 
   const contents = new Map([...cells].map((cell) => [cell, cell ? write(cell) : []]));
-  const lineIn = (cell: Box | undefined): PhrasingContent[] => asLine(contents.get(cell)!, html('<br>'));
+  /** A table within a cell is written once, since each repeat would multiply those of the tables around it. */
+  function contentOf(cell: Box | undefined): MarkdownNode[] {
+    const content = contents.get(cell)!;
+    if (cell && holds(cell, ({ tag }) => tag === 'table')) contents.set(cell, []);
+    return content;
+  }
+  const lineIn = (cell: Box | undefined): PhrasingContent[] => asLine(contentOf(cell), html('<br>'));
   const heads = grid[0].map((_, x) => {
     const above = [...new Set(grid.slice(0, headRows).map((row) => row[x]))]
       .map(lineIn)
@@ -102,7 +108,7 @@ export function writeTable(table: Box, write: WriteBox): BlockContent[] | undefi
   if (body.some((row) => row.some((cell) => cell && holdsBlocks(cell)))) {
     const blocksIn = (row: Grid[number]): BlockContent[] =>
       row.flatMap((cell, x) =>
-        cell?.letters && cell !== row[x - 1] ? [...label(heads[x]!), ...asBlocks(contents.get(cell)!)] : [],
+        cell?.letters && cell !== row[x - 1] ? [...label(heads[x]!), ...asBlocks(contentOf(cell))] : [],
       );
     return [...caption, ...body.flatMap(blocksIn)];
   }

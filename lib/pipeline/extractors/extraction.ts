@@ -5,6 +5,8 @@ import type { ValveError } from '../valve-types.ts';
 export interface Extraction {
   records: Extracted[];
   errors: ValveError[];
+  /** `article` has not found all of its text. */
+  lacksText?: boolean;
   /** The other page that it names with `rel=canonical`. */
   canonical?: string;
   /** What the page turned out to be. It has no records then. */

@@ -47,6 +47,12 @@ export async function openExtractors(configs: readonly ExtractorConfig[], module
     }
   }
 
+  function lacksText(page: Document, { records }: Extraction): boolean {
+    const article = records.find(({ type }) => type === 'article');
+    if (article) return 'problem' in article.fields;
+    return page.isHtml && builtIn.some(({ config, applies }) => config.type === 'article' && applies(page.url));
+  }
+
   return {
     async extract(page, had) {
       const found = await readBuiltIn(page);
@@ -59,9 +65,9 @@ export async function openExtractors(configs: readonly ExtractorConfig[], module
           found.errors.push({ valve: config.module, message: messageOf(error) });
         }
       }
-      if (found.errors.length > 0 || !page.isHtml) return found;
-      const errorPage = detectSoftError(page, found.records, had, found.canonical);
-      return errorPage ? { ...found, records: [], errorPage } : found;
+      if (found.errors.length > 0) return found;
+      const errorPage = page.isHtml ? detectSoftError(page, found.records, had, found.canonical) : undefined;
+      return errorPage ? { ...found, records: [], errorPage } : { ...found, lacksText: lacksText(page, found) };
     },
     close: async () => void (await Promise.all(threads.map(({ thread }) => thread.close()))),
   };

@@ -41,6 +41,11 @@ export const CAUSES: Record<Cause, Wording> = {
   },
   'links-unread': { what: 'stored with links that were not read', mend: 'Give the pages that they lead to as seeds.' },
   'needs-browser': { what: 'empty until scripts run', mend: 'Add --render auto.', isQuiet: true },
+  'text-unread': {
+    what: 'stored with text that was not found',
+    mend: 'Add --render auto, or name the text with "content". An article\'s "problem" says more.',
+    isQuiet: true,
+  },
   crashed: { what: 'not rendered, since the tab crashed', mend: 'Give the browser more memory, and crawl again.' },
   unrendered: {
     what: 'not rendered to the end',
