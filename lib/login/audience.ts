@@ -5,8 +5,8 @@ import { asksToLogIn, hasPasswordField, isLoginUrl } from '../pipeline/error-pag
 import { controlNamed, isFormUrl, linkedUrls, showsMember } from './signs.ts';
 
 /** A greater one is nearer to what a member sees. They are a stored format: see docs/formats.md. */
-export const Audience = { nobody: 0, stranger: 1, anyone: 2, member: 3 } as const;
-export type Audience = (typeof Audience)[keyof typeof Audience];
+export const AUDIENCE = { nobody: 0, stranger: 1, anyone: 2, member: 3 } as const;
+export type Audience = (typeof AUDIENCE)[keyof typeof AUDIENCE];
 
 const LOGIN_CONTROL = controlNamed(
   '(?:log|sign)[- ]?(?:in|on)|anmelden|einloggen|inloggen|se connecter|connexion|iniciar sesi.n|accedi',
@@ -23,8 +23,8 @@ function offersLogin(page: Document, login: LoginSettings | undefined): boolean 
 export function audienceOf(page: Document, login: LoginSettings | undefined): Audience | undefined {
   const { status } = page.head;
   const isPage = status === 200 && page.isHtml;
-  if (isPage && showsMember(page, login)) return Audience.member;
-  if (status === 402 || status === 403 || asksToLogIn(page)) return Audience.nobody;
+  if (isPage && showsMember(page, login)) return AUDIENCE.member;
+  if (status === 402 || status === 403 || asksToLogIn(page)) return AUDIENCE.nobody;
   if (!isPage) return undefined;
-  return offersLogin(page, login) ? Audience.stranger : Audience.anyone;
+  return offersLogin(page, login) ? AUDIENCE.stranger : AUDIENCE.anyone;
 }

@@ -4,7 +4,7 @@ import { keys } from '../../backends/layout.ts';
 import type { Store } from '../../backends/ports.ts';
 import { read, update } from '../../backends/table.ts';
 import type { LoginSettings } from '../../job/login.ts';
-import { Audience, audienceOf } from '../../login/audience.ts';
+import { AUDIENCE, type Audience, audienceOf } from '../../login/audience.ts';
 import { documentOf } from '../../login/log-in.ts';
 import type { OpenHost } from '../host/host.ts';
 import { request } from '../host/request.ts';
@@ -70,7 +70,7 @@ export function openReferencePages(store: Store, job: string, login: LoginSettin
     if (audience === 'later') return audience;
     if (audience === undefined) return 'unknown';
     if (audience < page.served) return 'over';
-    const isTelling = audience === Audience.member || (tells.get(page.url) ?? (await beatsStranger(host, page)));
+    const isTelling = audience === AUDIENCE.member || (tells.get(page.url) ?? (await beatsStranger(host, page)));
     if (isTelling === 'later') return isTelling;
     tells.set(page.url, isTelling);
     return isTelling ? 'alive' : 'unknown';
@@ -78,7 +78,7 @@ export function openReferencePages(store: Store, job: string, login: LoginSettin
 
   return {
     beatsStranger,
-    bestOf: async (host) => Math.max(Audience.nobody, ...(await pagesOf(host)).map(({ shown }) => shown)) as Audience,
+    bestOf: async (host) => Math.max(AUDIENCE.nobody, ...(await pagesOf(host)).map(({ shown }) => shown)) as Audience,
     async add(host, page) {
       latest.set(host, page);
       const withPage = (pages: ReferencePage[] = []): ReferencePage[] => ranked([...pages, page]).slice(0, MOST_PAGES);
@@ -98,7 +98,7 @@ export function openReferencePages(store: Store, job: string, login: LoginSettin
       const isUnasked = landing && !lesser.includes(landing) && tells.get(landing) !== false;
       const audience = isUnasked ? await ask(host, landing) : undefined;
       if (audience === 'later') return audience;
-      if (audience === Audience.member) return 'alive';
+      if (audience === AUDIENCE.member) return 'alive';
       return lesser.length > 0 ? 'over' : 'unknown';
     },
   };

@@ -7,7 +7,7 @@ import type { Document } from '../../document/document.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
 import type { LoginSettings } from '../../job/login.ts';
-import { Audience, audienceOf } from '../../login/audience.ts';
+import { AUDIENCE, type Audience, audienceOf } from '../../login/audience.ts';
 import { hostKey } from '../../scope/url.ts';
 import type { OpenHost } from '../host/host.ts';
 import { openReferencePages, type ReferencePage } from './reference-pages.ts';
@@ -37,9 +37,9 @@ export function teaserTest(
   async function lastAudience(entry: UrlState): Promise<Audience> {
     const before = await recall(entry.id, entry.before);
     const page = before && lastWholeOf(before);
-    if (page?.status !== 200) return Audience.nobody;
+    if (page?.status !== 200) return AUDIENCE.nobody;
     const read = async (spool: Spool) => audienceOf(await readDocument(blobs, job, readableOf(page), { spool }), login);
-    return (await withSpool(read, { budget: null }).catch(() => undefined)) ?? Audience.nobody;
+    return (await withSpool(read, { budget: null }).catch(() => undefined)) ?? AUDIENCE.nobody;
   }
 
   async function judge(host: OpenHost, page: ReferencePage, entry: UrlState, landing?: string): Promise<TeaserFinding> {
@@ -64,12 +64,12 @@ export function teaserTest(
     const page = {
       url: shown.url,
       shown: audience,
-      served: served === shown ? audience : (audienceOf(served, login) ?? Audience.nobody),
+      served: served === shown ? audience : (audienceOf(served, login) ?? AUDIENCE.nobody),
     };
     const ownLanding = landing && hostKey(new URL(landing)) === host.name ? landing : undefined;
-    if (audience === Audience.member) expired.delete(host.name);
-    const finding = audience === Audience.member ? 'whole' : await judge(host, page, entry, ownLanding);
-    const isUsable = (finding === 'whole' || finding === 'unsure') && audience > Audience.stranger;
+    if (audience === AUDIENCE.member) expired.delete(host.name);
+    const finding = audience === AUDIENCE.member ? 'whole' : await judge(host, page, entry, ownLanding);
+    const isUsable = (finding === 'whole' || finding === 'unsure') && audience > AUDIENCE.stranger;
     if (isUsable) await references.add(host.name, page);
     return finding;
   };
