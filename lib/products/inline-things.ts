@@ -15,8 +15,16 @@ const RDFA: Syntax = { source: 'rdfa', scope: 'typeof', type: 'typeof', property
 const LINKS = new Set(['url', 'image', 'contenturl', 'availability']);
 const STRAYS = new Set(['price', 'pricecurrency', 'availability', 'sku', 'gtin13', 'mpn']);
 
-export const readMicrodata = (page: Outline): Thing[] => read(page, MICRODATA);
-export const readRdfa = (page: Outline): Thing[] => read(page, RDFA);
+/** How names and plain values are taken down. */
+export interface InlineReading {
+  nameOf(this: void, written: string): string;
+  read(this: void, page: Outline, box: OutlineNode, property: string): string;
+}
+
+const FOR_PRODUCTS: InlineReading = { nameOf: term, read: valueOf };
+
+export const readMicrodata = (page: Outline, reading = FOR_PRODUCTS): Thing[] => read(page, MICRODATA, reading);
+export const readRdfa = (page: Outline, reading = FOR_PRODUCTS): Thing[] => read(page, RDFA, reading);
 
 /** Themes often lose the scope around a product's properties. One that has a single value can only be the product's. */
 export function readStrayMicrodata(page: Outline): Thing {
@@ -29,8 +37,9 @@ export function readStrayMicrodata(page: Outline): Thing {
   return thing;
 }
 
-function read(page: Outline, syntax: Syntax): Thing[] {
+function read(page: Outline, syntax: Syntax, reading: InlineReading): Thing[] {
   if (!page.attributeNames.has(syntax.scope) && !page.attributeNames.has(syntax.type)) return [];
+  const terms = (list: string | undefined): string[] => (list ? list.trim().split(/\s+/, 8).map(reading.nameOf) : []);
   const things: Thing[] = [];
   const scopes: (Thing | undefined)[] = [];
   const referrers = new Map<string | undefined, Thing>();
@@ -53,12 +62,12 @@ function read(page: Outline, syntax: Syntax): Thing[] {
     if (!owner) continue;
     const written = attributes[syntax.property] ?? (syntax === RDFA ? relation(box) : undefined);
     for (const property of terms(written)) {
-      addValue(owner, property, thing ?? valueOf(page, box, property));
+      addValue(owner, property, thing ?? reading.read(page, box, property));
       if (thing) thing.owner = { thing: owner, property };
     }
     if (!thing || thing.owner) continue;
     // An offer inside a product is its offer, though the shop forgot to say so.
-    if (thing.types.some((type) => /^(?:aggregate)?offer$/.test(type))) addValue(owner, 'offers', thing);
+    if (thing.types.some((type) => /^(?:aggregate)?offer$/i.test(type))) addValue(owner, 'offers', thing);
     thing.owner = { thing: owner, property: '' };
   }
   return things;
@@ -66,10 +75,6 @@ function read(page: Outline, syntax: Syntax): Thing[] {
 
 function relation({ attributes: { rel } }: OutlineNode): string | undefined {
   return rel?.includes(':') ? rel : undefined;
-}
-
-function terms(list: string | undefined): string[] {
-  return list ? list.trim().split(/\s+/, 8).map(term) : [];
 }
 
 function valueOf(page: Outline, box: OutlineNode, property: string): string {

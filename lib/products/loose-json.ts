@@ -1,22 +1,23 @@
 import { decodeHTML } from 'entities';
 import { jsonrepair } from 'jsonrepair';
+import { parseJson } from '../document/json.ts';
 
 /** jsonrepair backtracks and copies, so its time grows faster than its input. */
 const MAX_REPAIR_CHARACTERS = 50_000;
 
 /** Reads JSON as shop templates write it. Gives undefined for what no repair makes readable. */
 export function parseLooseJson(code: string): unknown {
-  return attempt(() => JSON.parse(code)) ?? repair(unwrap(code));
+  return attempt(() => parseJson(code)) ?? repair(unwrap(code));
 }
 
 function repair(json: string): unknown {
   const mended = mend(json);
   return (
-    attempt(() => JSON.parse(mended)) ??
-    attempt(() => JSON.parse(`[${mended}]`)) ??
+    attempt(() => parseJson(mended)) ??
+    attempt(() => parseJson(`[${mended}]`)) ??
     (json.length > MAX_REPAIR_CHARACTERS
       ? undefined
-      : (attempt(() => JSON.parse(jsonrepair(mended))) ?? attempt(() => JSON.parse(jsonrepair(json)))))
+      : (attempt(() => parseJson(jsonrepair(mended))) ?? attempt(() => parseJson(jsonrepair(json)))))
   );
 }
 

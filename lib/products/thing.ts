@@ -4,21 +4,23 @@ import type { FieldSource } from './record.ts';
 /** A schema.org item, whichever syntax it was written in. Things may refer to each other in cycles. */
 export interface Thing {
   source: FieldSource;
-  /** Types and property names are terms: see `term`. */
+  /** Types and property names are terms, unless the reader was given another way to spell them. */
   types: string[];
   properties: Map<string, ThingValue[]>;
   /** The thing that it was written inside, and as which property. */
   owner?: { thing: Thing; property: string };
   box?: OutlineNode;
+  /** The properties that JSON-LD gave as a list, if only of one. */
+  lists?: Set<string>;
 }
 
-export type ThingValue = string | number | Thing;
+export type ThingValue = string | number | boolean | Thing;
+
+/** A name without its vocabulary. */
+export const localName = (name: string): string => name.trim().split(/[/#:]/).findLast(Boolean) ?? '';
 
 /** `https://schema.org/InStock`, `schema:InStock` and `instock` are one term. */
-export function term(name: string): string {
-  const parts = name.trim().split(/[/#:]/);
-  return (parts.findLast(Boolean) ?? '').toLowerCase();
-}
+export const term = (name: string): string => localName(name).toLowerCase();
 
 export function addValue(thing: Thing, property: string, value: ThingValue): void {
   const values = thing.properties.get(property);
