@@ -9,9 +9,11 @@ export interface Extracted {
   fields: Fields;
   /** Where on the page each field came from. */
   sources?: Record<string, string>;
+  /** The fields that the page itself gives as null or false, so that no new layout can have hidden them. */
+  blank?: string[];
 }
 
-export interface StoredRecord extends Extracted {
+export interface StoredRecord extends Omit<Extracted, 'blank'> {
   /** Given when the record is first seen, and kept for as long as it lives. */
   key: string;
   url: string;
@@ -22,6 +24,8 @@ export interface StoredRecord extends Extracted {
   /** An earlier version of the extractor read it, from a body that could not be read again. */
   outdated?: true;
 }
+
+export const storable = ({ blank: _, ...record }: Extracted): Extracted => record;
 
 export interface PageState {
   /** The page's current records. */

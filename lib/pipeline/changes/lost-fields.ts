@@ -49,7 +49,9 @@ const missingFields = (olds: Extracted[], news: Extracted[]): string[] =>
   news.length === 0
     ? []
     : [...new Set(olds.flatMap(({ fields }) => Object.keys(fields)))].filter(
-        (name) => olds.some((old) => has(old, name)) && !news.some((record) => has(record, name)),
+        (name) =>
+          olds.some((old) => has(old, name)) &&
+          !news.some((record) => has(record, name) || record.blank?.includes(name)),
       );
 
 /** Those of the missing fields that the layout has lost. There are no `versions` if the body is the same as before. */

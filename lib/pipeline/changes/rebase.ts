@@ -1,5 +1,5 @@
 /** Replaces a page's records with what today's extractors make of the same body. Nothing here is a change. */
-import type { PageState, StoredRecord } from '../records.ts';
+import { type PageState, storable, type StoredRecord } from '../records.ts';
 import { newKey, pairUp } from './identity.ts';
 import type { Comparison, Observation } from './record-changes.ts';
 
@@ -35,7 +35,7 @@ export function rebaseRecords(before: PageState | undefined, observation: Observ
       if (observation.filterOf(record) || (old && older.includes(old))) continue;
       if (old) filtered.delete(old);
       const ownKey = old?.key ?? newKey(url, record, taken, key);
-      records.push({ key: ownKey, ...place, ...record, firstSeen: old?.firstSeen ?? lastSeen, lastSeen });
+      records.push({ key: ownKey, ...place, ...storable(record), firstSeen: old?.firstSeen ?? lastSeen, lastSeen });
     }
   }
   return { records, filtered: [...filtered].map(asOutdated), changes: [], vanished: false };

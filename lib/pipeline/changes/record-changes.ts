@@ -7,6 +7,7 @@ import {
   type Fields,
   type PageState,
   recordRow,
+  storable,
   type StoredRecord,
 } from '../records.ts';
 import { steady } from './sameness.ts';
@@ -18,6 +19,8 @@ export interface Observation {
   records: Extracted[];
   /** False if an extractor failed, so that a missing record proves nothing. */
   complete: boolean;
+  /** The types of record whose list is on the page, and empty. */
+  emptyLists?: string[];
   /** The name of the filter that drops a record. */
   filterOf(record: Extracted): string | undefined;
   /** The fields that the user chose to tell records of a type apart. */
@@ -51,8 +54,8 @@ function offerDifferences(from: Fields, to: Fields): NonNullable<Change['fields'
 }
 
 /** A record that has lost much and gained no news was most likely misread. One that sold out has news. */
-function isHollow(old: Fields, now: Fields): boolean {
-  const lost = Object.keys(old).filter((name) => !(name in now));
+function isHollow(old: Fields, { fields: now, blank }: Extracted): boolean {
+  const lost = Object.keys(old).filter((name) => !(name in now) && !blank?.includes(name));
   if (lost.length === 0) return false;
   const survivors = Object.keys(old).filter(
     (name) => name in now && steady(name, old[name]) === steady(name, now[name]),
@@ -90,7 +93,7 @@ export function compareRecords(before: PageState | undefined, observation: Obser
 
   function add(record: Extracted, key: string[] | undefined): void {
     if (observation.filterOf(record)) return;
-    const stored = { key: newKey(url, record, taken, key), ...place, ...record, firstSeen: at, lastSeen: at };
+    const stored = { key: newKey(url, record, taken, key), ...place, ...storable(record), firstSeen: at, lastSeen: at };
     result.records.push(stored);
     result.changes.push(changeOf('added', stored));
   }
@@ -99,10 +102,10 @@ export function compareRecords(before: PageState | undefined, observation: Obser
     const kept = Object.entries(old.fields).filter(([name]) => lost.includes(name));
     const record = kept.length > 0 ? { ...read, fields: { ...read.fields, ...Object.fromEntries(kept) } } : read;
     const filtered = observation.filterOf(record);
-    const hollow = lost.includes('price') || (!old.outdated && isHollow(old.fields, read.fields));
+    const hollow = lost.includes('price') || (!old.outdated && isHollow(old.fields, read));
     result.vanished ||= hollow;
     if (hollow || (filtered && wasFiltered.has(old))) return void keep(old);
-    const stored = { key: old.key, ...place, ...record, firstSeen: old.firstSeen, lastSeen: at };
+    const stored = { key: old.key, ...place, ...storable(record), firstSeen: old.firstSeen, lastSeen: at };
     const fields = (old.outdated ? offerDifferences : differences)(old.fields, record.fields);
     (filtered ? result.filtered : result.records).push(stored);
     if (Object.keys(fields).length > 0) {
@@ -117,7 +120,8 @@ export function compareRecords(before: PageState | undefined, observation: Obser
     const lost = observation.lostFields.get(type) ?? [];
     const pairs = pairUp(olds, news, key);
     const lostVariants = olds.length > 1 && news.length === 1 && olds.every(isIdentified) && !isIdentified(news[0]!);
-    if (news.length === 0 || lostVariants || haveLostIdentity(olds, news, lost, key)) {
+    const isUnread = news.length === 0 && !observation.emptyLists?.includes(type);
+    if (isUnread || lostVariants || haveLostIdentity(olds, news, lost, key)) {
       olds.forEach(keep);
       result.vanished ||= complete && olds.some((old) => !wasFiltered.has(old));
       continue;
