@@ -1,16 +1,14 @@
 import { type FilterFunction, FunctionExpressionType, JSONPathEnvironment, type JSONPathQuery } from 'json-p3';
 import { LRUCache } from 'lru-cache';
-import { RE2JS } from 're2js';
 import { GossamerError, messageOf } from '../errors.ts';
-
-const regexes = new LRUCache<string, RE2JS>({ max: 100, memoMethod: (source) => RE2JS.compile(source) });
+import { compileRegex } from './pattern.ts';
 
 /** The library's own `match` and `search` backtrack, so a page's text could hang them. */
 const inLinearTime = (method: 'matches' | 'find'): FilterFunction => ({
   argTypes: [FunctionExpressionType.ValueType, FunctionExpressionType.ValueType],
   returnType: FunctionExpressionType.LogicalType,
   call: (text: unknown, source: unknown) =>
-    typeof text === 'string' && typeof source === 'string' && regexes.memo(source).matcher(text)[method](),
+    typeof text === 'string' && typeof source === 'string' && compileRegex(source).matcher(text)[method](),
 });
 
 const environment = new JSONPathEnvironment({ maxRecursionDepth: 500 });

@@ -1,19 +1,10 @@
 /** The parts of a job that say how records are extracted and filtered. */
 import * as z from 'zod';
-import { messageOf } from '../errors.ts';
-import { compileJsonPath } from './json-path.ts';
+import { columnFields, compiledBy, fields, jsonFields, jsonPath, selector } from './field-schema.ts';
 import { patternMatcher, regexMatcher } from './pattern.ts';
-import { selectorFault } from './selector.ts';
-import { duration, listOf, name, pattern, size, word } from './values.ts';
+import { duration, listOf, name, pattern, size } from './values.ts';
 
-export const compiledBy = (text: z.ZodString, compile: (text: string) => unknown): z.ZodString =>
-  text.superRefine((value, context) => {
-    try {
-      compile(value);
-    } catch (error) {
-      context.addIssue({ code: 'custom', message: messageOf(error) });
-    }
-  });
+export { compiledBy, jsonPath, selector };
 
 const patterns = listOf(compiledBy(pattern, patternMatcher));
 export const match = patterns.optional().describe('The URLs that this applies to. Left out, all.');
@@ -21,13 +12,6 @@ export const timeLimit = duration.refine(
   (ms) => ms >= 100 && ms <= 300_000,
   'expected a time from 100ms to 5m, such as 10s',
 );
-
-export const selector = z.string().superRefine((value, context) => {
-  const fault = selectorFault(value);
-  if (fault) context.addIssue({ code: 'custom', message: `expected a CSS selector, and "${value}" is none: ${fault}` });
-});
-
-export const jsonPath = compiledBy(z.string(), compileJsonPath);
 
 export const userModule = {
   module: z.string().min(1).describe('A TypeScript or JavaScript file beside the job file.'),
@@ -40,44 +24,15 @@ export const moduleSchema = z.preprocess(
   z.strictObject({ ...userModule, match }),
 );
 
-const FIELD_TYPES = ['text', 'number', 'price', 'url', 'boolean', 'date', 'html', 'markdown'] as const;
-
-export interface FieldRule {
-  selector?: string;
-  attribute?: string;
-  as?: (typeof FIELD_TYPES)[number];
-  list?: boolean;
-  each?: string;
-  fields?: Record<string, FieldRule>;
-}
-
-const fields: z.ZodType<Record<string, FieldRule>, Record<string, unknown>> = z
-  .record(
-    z.string(),
-    z.lazy(() => z.preprocess((rule) => (typeof rule === 'string' ? { selector: rule } : rule), fieldRule)),
-  )
-  .refine((rules) => Object.keys(rules).length > 0, 'expected at least one field, such as "name: h1"');
-
-const fieldRule = z
-  .strictObject({
-    selector: selector.optional().describe('Where the value is. Left out, in the item itself.'),
-    attribute: z.string().min(1).optional().describe('Read this attribute and not the text.'),
-    as: word(FIELD_TYPES).optional().describe('The type of the value. The default is text.'),
-    list: z.boolean().optional().describe('Take every match and not only the first.'),
-    each: selector.optional().describe('Makes a list, with an entry for each element that matches.'),
-    fields: fields.optional().describe('Makes the value an object with these fields.'),
-  })
-  .refine((rule) => !(rule.each && rule.selector), 'expected "each" or "selector", not both')
-  .refine((rule) => !(rule.fields && (rule.as ?? rule.attribute)), 'expected "as" and "attribute" inside "fields"');
-
 const recordKind = {
   name: name.optional().describe('The "type" of its records.'),
   key: listOf(z.string()).optional().describe("The fields that tell a page's records apart."),
 };
 
-export const extractorSchema = z.preprocess(
-  (type) => (typeof type === 'string' ? { type } : type),
-  z.discriminatedUnion('type', [
+const itemFields = jsonFields.optional().describe("What to take from an item. Left out, the item's own fields.");
+
+const anyExtractor = z
+  .discriminatedUnion('type', [
     z.strictObject({ type: z.literal('product'), match }),
     z.strictObject({
       type: z.literal('article'),
@@ -86,21 +41,55 @@ export const extractorSchema = z.preprocess(
       exclude: listOf(selector).optional().describe('Elements to leave out of the Markdown.'),
       links: z.boolean().optional().describe('False leaves out the addresses of links and images.'),
     }),
+    z.strictObject({
+      type: z.literal('selectors'),
+      match,
+      ...recordKind,
+      each: selector.optional().describe('Makes a record of each element that matches, and not one of the page.'),
+      fields,
+    }),
     z
       .strictObject({
-        type: z.literal('selectors'),
+        type: z.literal('json'),
         match,
         ...recordKind,
-        each: selector.optional().describe('Makes a record of each element that matches, and not one of the page.'),
-        fields,
+        script: selector.optional().describe('The element of an HTML page that holds the JSON, or its variable.'),
+        attribute: z.string().min(1).optional().describe("The JSON is in this attribute of `script`'s element."),
+        each: jsonPath.optional().describe('Makes a record of each value that this JSONPath selects.'),
+        fields: itemFields,
       })
-      .refine(({ key = [], fields }) => key.every((field) => field in fields), {
-        path: ['key'],
-        message: 'expected names from "fields"',
-      }),
+      .refine(({ script, attribute }) => script ?? !attribute, 'expected "script" beside "attribute"'),
+    z.strictObject({
+      type: z.literal('schema'),
+      match,
+      ...recordKind,
+      types: listOf(z.string().min(1)).optional().describe('schema.org types. Left out, every outermost item.'),
+      fields: itemFields,
+    }),
+    z.strictObject({
+      type: z.literal('table'),
+      match,
+      ...recordKind,
+      selector: selector.optional().describe('The tables, or what they lie in. Left out, every table of data.'),
+      fields: columnFields.optional().describe('What to take from a row. Left out, every column under its head.'),
+    }),
     z.strictObject({ type: z.literal('module'), match, ...recordKind, ...userModule }),
-  ]),
-);
+  ])
+  .refine(
+    (config) => !('fields' in config && config.fields) || (config.key ?? []).every((field) => field in config.fields!),
+    {
+      path: ['key'],
+      message: 'expected names from "fields"',
+    },
+  );
+
+/** An extractor as a user writes it. One that needs no settings may be named by its type alone. */
+export type WrittenExtractor = z.input<typeof anyExtractor> | 'product' | 'article' | 'json' | 'schema' | 'table';
+
+export const extractorSchema: z.ZodType<z.output<typeof anyExtractor>, WrittenExtractor> = z.preprocess(
+  (type) => (typeof type === 'string' ? { type } : type),
+  anyExtractor,
+) as never;
 
 const PAGE_TESTS = ['types', 'minSize', 'maxSize', 'urls', 'excludeUrls'] as const;
 const RECORD_TESTS = ['required', 'min', 'max', 'pattern', 'oneOf'] as const;
@@ -147,4 +136,5 @@ export const filterSchema = z
 
 export type ModuleConfig = z.output<typeof moduleSchema>;
 export type ExtractorConfig = z.output<typeof extractorSchema>;
+export type ConfigOf<Type> = Extract<ExtractorConfig, { type: Type }>;
 export type FilterConfig = z.output<typeof filterSchema>;

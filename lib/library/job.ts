@@ -7,9 +7,8 @@ type OneOrMore<T> = T | T[];
 type InputSettings = Record<string, unknown>;
 
 /** What a job file holds, as an object. Paths in it are found from the working directory. */
-export interface JobInput extends Omit<Written, 'scope' | 'extract' | 'valves'> {
+export interface JobInput extends Omit<Written, 'scope' | 'valves'> {
   scope?: Job['scope']['mode'] | Partial<Job['scope']>;
-  extract?: OneOrMore<'product' | 'article' | (InputSettings & Pick<Job['extract'][number], 'type'>)>;
   valves?: OneOrMore<string | (InputSettings & { module: string })>;
 }
 

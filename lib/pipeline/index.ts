@@ -11,7 +11,7 @@ import { describeDropped } from './changes/identity.ts';
 import { asksToLogIn } from './error-pages/login-pages.ts';
 import type { LinkOptions } from './links/references.ts';
 import type { RunName } from './plugins/define.ts';
-import type { Extraction } from './extractors/extraction.ts';
+import { type Extraction, givesType } from './extractors/extraction.ts';
 import { compileFilters } from './filters.ts';
 import { readLinks } from './links/index.ts';
 import { anyOf } from './matching.ts';
@@ -128,9 +128,7 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
       : undefined;
   const needsReview = job.changes ?? job.sinks?.some(({ when }) => when);
   const review = needsReview && (await import('./changes/review.ts')).createReview(job);
-  const keys = job.extract.flatMap((config) =>
-    'key' in config ? { type: config.name ?? config.type, applies: anyOf(config.match), fields: config.key } : [],
-  );
+  const keys = job.extract.flatMap((config) => ('key' in config ? { config, applies: anyOf(config.match) } : []));
 
   const linkOptions = { ...job.scope, routes: usesBrowser(job) };
 
@@ -159,7 +157,7 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
     page: Document,
     before: PageState | undefined,
     passed: ValveResult,
-    { errors, canonical }: Extraction,
+    { errors, canonical, emptyLists }: Extraction,
     compare: typeof compareRecords,
     lost: Map<string, string[]>,
   ): Partial<Findings> {
@@ -173,10 +171,11 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
       at,
       canonicalUrl: canonical,
       complete: errors.length === 0,
+      emptyLists,
       records: passed.records,
       filterOf: (record: Extracted) => verdicts.get(record),
       lostFields: lost,
-      keyOf: (type) => keys.find((key) => key.type === type && key.applies(url))?.fields,
+      keyOf: (type) => keys.find(({ config, applies }) => givesType(config, type) && applies(url))?.config.key,
     });
     const lostNames = [...lost.values()].flat();
     const pageState: PageState = {

@@ -1,16 +1,24 @@
 /** The versions of our own readers, which tell an improvement of ours from a change of the site's. */
 import type { Job } from '../job/schema.ts';
 
-type ReaderName = 'links' | 'product' | 'article' | 'selectors';
+type ReaderName = 'links' | 'product' | 'article' | 'selectors' | 'json' | 'schema' | 'table';
 
 /** A stored format. A reader that is left out is at version 1, as is every reader of a page that has no versions. */
 export type ReaderVersions = Partial<Record<ReaderName, number>>;
 
 /**
- * Raise a number whenever that reader may give something else for the same page, a new field included. `selectors`
- * also uses the product extractor's price parser and the article extractor's Markdown.
+ * Raise a number whenever that reader may give something else for the same page, a new field included. Fields with
+ * `as` use the product extractor's price parser and the article extractor's Markdown, and `schema` its readers of markup.
  */
-export const VERSIONS: Required<ReaderVersions> = { links: 3, product: 4, article: 3, selectors: 3 };
+export const VERSIONS: Required<ReaderVersions> = {
+  links: 3,
+  product: 4,
+  article: 3,
+  selectors: 4,
+  json: 1,
+  schema: 1,
+  table: 1,
+};
 
 /** Returns whether a reader that the job uses has changed since a page was read. */
 export function isOutdated(stored: ReaderVersions | undefined, { extract }: Pick<Job, 'extract'>): boolean {

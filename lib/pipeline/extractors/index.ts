@@ -1,6 +1,7 @@
 /** Runs every extractor that matches a page: the built-in ones, then the user's modules. */
 import { messageOf } from '../../errors.ts';
 import type { ExtractorConfig } from '../../job/record-schema.ts';
+import { isJson } from '../../document/json.ts';
 import { kindOf } from '../../document/kind.ts';
 import { anyOf } from '../matching.ts';
 import { moduleThread } from '../plugins/module-thread.ts';
@@ -11,7 +12,7 @@ import type { StoredRecord } from '../records.ts';
 import { runTask } from '../../threads/index.ts';
 import { detectSoftError } from '../error-pages/soft-errors.ts';
 import { bounded } from './bounded.ts';
-import type { Extraction } from './extraction.ts';
+import { type Extraction, joined, readsWholeJson } from './extraction.ts';
 import { recordsTask } from './records-task.ts';
 import { type MarkdownOptions, toMarkdown } from '../../markdown/index.ts';
 
@@ -27,6 +28,12 @@ async function readFile(page: Document, options: MarkdownOptions): Promise<Extra
   return { records: bounded([{ type: 'article', fields: { ...fields, ...(problem && { problem }) } }]), errors: [] };
 }
 
+/** Where `match` says that a URL is JSON, a page or a text in its place is a fault. Elsewhere it is just not meant. */
+const suits = (config: ExtractorConfig, page: Document): boolean =>
+  readsWholeJson(config)
+    ? isJson(page) || (config.match !== undefined && (page.isHtml || kindOf(page) === 'text'))
+    : page.isHtml;
+
 export async function openExtractors(configs: readonly ExtractorConfig[], modules: ModuleLoader): Promise<Extractors> {
   const builtIn = configs
     .filter((config) => config.type !== 'module')
@@ -37,14 +44,18 @@ export async function openExtractors(configs: readonly ExtractorConfig[], module
 
   async function readBuiltIn(page: Document): Promise<Extraction> {
     const matching = builtIn.filter(({ applies }) => applies(page.url)).map(({ config }) => config);
-    const article = matching.find((config) => config.type === 'article');
-    try {
-      if (article && !page.isHtml && kindOf(page)) return await readFile(page, article);
-      if (matching.length === 0 || !page.isHtml) return { records: [], errors: [] };
-      return await runTask(recordsTask, page, { configs: matching });
-    } catch (error) {
-      return { records: [], errors: [{ valve: page.isHtml ? 'html' : 'article', message: messageOf(error) }] };
-    }
+    const configs = matching.filter((config) => suits(config, page));
+    const article = !page.isHtml && matching.find((config) => config.type === 'article');
+    const failure = (valve: string) => (error: unknown) => ({
+      records: [],
+      errors: [{ valve, message: messageOf(error) }],
+    });
+    return joined([
+      ...(article && kindOf(page) ? [await readFile(page, article).catch(failure('article'))] : []),
+      ...(configs.length > 0
+        ? [await runTask(recordsTask, page, { configs }).catch(failure(page.isHtml ? 'html' : 'json'))]
+        : []),
+    ]);
   }
 
   function lacksText(page: Document, { records }: Extraction): boolean {
@@ -66,7 +77,8 @@ export async function openExtractors(configs: readonly ExtractorConfig[], module
         }
       }
       if (found.errors.length > 0) return found;
-      const errorPage = page.isHtml ? detectSoftError(page, found.records, had, found.canonical) : undefined;
+      const mayBeErrorPage = page.isHtml && !found.emptyLists?.length && !isJson(page);
+      const errorPage = mayBeErrorPage ? detectSoftError(page, found.records, had, found.canonical) : undefined;
       return errorPage ? { ...found, records: [], errorPage } : { ...found, lacksText: lacksText(page, found) };
     },
     close: async () => void (await Promise.all(threads.map(({ thread }) => thread.close()))),

@@ -1,20 +1,17 @@
 import type { Cheerio, CheerioAPI } from 'cheerio';
-import type { FieldRule } from '../../job/record-schema.ts';
+import type { FieldRule } from '../../job/field-schema.ts';
 import { elementWriter } from '../../markdown/article.ts';
 import type { Element } from '../../markdown/elements.ts';
-import { parsePrice } from '../../products/price.ts';
 import type { Fields, Value } from '../records.ts';
 import { collapse, separatesWords } from '../../document/visible-text.ts';
-import { type DateOrder, dateOrderOf, parseBoolean, parseDate, parseNumber } from './typed-values.ts';
+import { type DateOrder, dateOrderOf, typedValues, type ValueContext } from './typed-values.ts';
 
 type Selection = ReturnType<ReturnType<CheerioAPI['root']>['find']>;
 type Node = ReturnType<Selection['contents']>[number];
-type Elements = Cheerio<Node>;
+export type Elements = Cheerio<Node>;
 
-interface SelectorContext {
-  base: string;
+interface SelectorContext extends ValueContext {
   markdownOf: (element: Element) => string;
-  dateOrder: () => DateOrder | undefined;
   /** Read so far. Matches that lie inside one another repeat their text, so this can far exceed the page. */
   characters: number;
 }
@@ -24,7 +21,7 @@ const UNSEEN = ['script', 'style', 'template', 'noscript'];
 const URL_ATTRIBUTES = ['href', 'data-src', 'src', 'content'];
 
 /** Unlike cheerio's, it keeps the words of adjoining blocks apart and leaves scripts out. */
-function textIn(node: Node): string {
+export function textIn(node: Node): string {
   if (node.nodeType === 3) return node.data;
   if (!('children' in node)) return '';
   const parts = node.children.map((child) => {
@@ -52,43 +49,28 @@ function writtenIn(element: Elements, { attribute, as }: FieldRule, reading: Sel
   return preferred ?? (collapse(textIn(element[0]!)) || element.attr('content') || element.attr('value') || '');
 }
 
-function valueIn(element: Elements, rule: FieldRule, reading: SelectorContext): Value | undefined {
-  if (rule.fields) return fieldsIn(element, rule.fields, reading);
-  if (rule.as === 'boolean' && rule.attribute && element.attr(rule.attribute) === undefined) return false;
+function valuesOf(element: Elements, rule: FieldRule, reading: SelectorContext): Iterable<Value> {
+  if (rule.fields) return [fieldsIn(element, rule.fields, reading)].filter((fields) => fields !== undefined);
+  if (rule.as === 'boolean' && rule.attribute && element.attr(rule.attribute) === undefined) return [false];
   const written = writtenIn(element, rule, reading).trim();
   reading.characters += written.length;
   if (reading.characters > MAX_CHARACTERS)
     throw new Error(`the selectors match more than ${MAX_CHARACTERS} characters`);
-  if (rule.as === 'boolean') return parseBoolean(written);
-  if (written === '') return undefined;
-  switch (rule.as) {
-    case 'number':
-      return parseNumber(written);
-    case 'price':
-      return parsePrice(written).amount;
-    case 'url':
-      return URL.parse(written, reading.base)?.href;
-    case 'date':
-      return parseDate(written, reading.dateOrder);
-    case 'html':
-    case 'markdown':
-    case 'text':
-    case undefined:
-      return written;
-  }
+  return typedValues(written, rule, reading);
 }
 
 function* valuesIn(scope: Elements, rule: FieldRule, reading: SelectorContext): Generator<Value, undefined> {
   const selector = rule.each ?? rule.selector;
   const matches: Elements = selector ? scope.find(selector) : scope;
-  for (let index = 0; index < matches.length; index++) {
-    const value = valueIn(matches.eq(index), rule, reading);
-    if (value !== undefined) yield value;
-  }
+  for (let index = 0; index < matches.length; index++) yield* valuesOf(matches.eq(index), rule, reading);
 }
 
 /** `undefined` if nothing was found: a boolean that is false for want of a match does not make a record. */
-function fieldsIn(scope: Elements, rules: Record<string, FieldRule>, reading: SelectorContext): Fields | undefined {
+export function fieldsIn(
+  scope: Elements,
+  rules: Record<string, FieldRule>,
+  reading: SelectorContext,
+): Fields | undefined {
   const fields: Fields = {};
   let found = false;
   for (const [name, rule] of Object.entries(rules)) {
@@ -105,14 +87,15 @@ function fieldsIn(scope: Elements, rules: Record<string, FieldRule>, reading: Se
 export const baseOf = ($: CheerioAPI, url: string): string =>
   URL.parse($('base[href]').attr('href') ?? '', url)?.href ?? url;
 
-export function selectRecords(
-  $: CheerioAPI,
-  url: string,
-  { each, fields }: Pick<FieldRule, 'each' | 'fields'>,
-): Fields[] {
+export function selectorContext($: CheerioAPI, url: string): SelectorContext {
   let found: { order?: DateOrder } | undefined;
   const dateOrder = (): DateOrder | undefined =>
     (found ??= { order: dateOrderOf(textIn($.root()[0]!), $('html').attr('lang') ?? '', url) }).order;
-  const reading = { base: baseOf($, url), markdownOf: elementWriter($, url), dateOrder, characters: 0 };
-  return [...valuesIn($.root(), { each, fields }, reading)] as Fields[];
+  return { base: baseOf($, url), markdownOf: elementWriter($, url), dateOrder, characters: 0 };
 }
+
+export const selectRecords = (
+  $: CheerioAPI,
+  url: string,
+  { each, fields }: Pick<FieldRule, 'each' | 'fields'>,
+): Fields[] => [...valuesIn($.root(), { each, fields }, selectorContext($, url))] as Fields[];

@@ -1,4 +1,8 @@
+import { exactNumber } from '../../document/json.ts';
+import type { ValueRule } from '../../job/field-schema.ts';
+import { regexMatches } from '../../job/pattern.ts';
 import { parsePrice } from '../../products/price.ts';
+import type { Value } from '../records.ts';
 
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const ISO_DATE = /(?<!\d)(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?/;
@@ -6,16 +10,18 @@ const DAY_FIRST = /\b(\d\d?)(?:st|nd|rd|th|\.)? (?:of )?([a-z]{3})[a-z]*\.?,? (\
 const MONTH_FIRST = /\b([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})/i;
 const IN_FIGURES = /\b(\d\d?)([./-])(\d\d?)\2(\d{4})/;
 
-/** The first number in a text. Unlike in a price, a lone full stop is always the decimal point. */
-export function parseNumber(text: string): number | undefined {
+/** The first number in a text. Unlike in a price, a lone full stop is always the decimal point. A very long integer stays text. */
+function parseNumber(text: string): number | string | undefined {
   const [, minus, digits] = /((?<!\w)[-−])?(\.?\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*)/.exec(text.slice(0, 1000)) ?? [];
   if (digits === undefined) return undefined;
+  const isLongInteger = /^(?:\d{16,}|\d{1,3}(?:\D\d{3}){5,})$/.test(digits);
+  if (isLongInteger) return exactNumber((minus ? '-' : '') + digits.replace(/\D/g, ''));
   const amount = /^\d*\.?\d+$/.test(digits) ? Number(digits) : parsePrice(digits).amount;
   return minus && amount ? -amount : amount;
 }
 
 /** An element that is there means yes, unless it says no. */
-export const parseBoolean = (text: string): boolean => !/^(?:false|no|off|0)$/i.test(text);
+const parseBoolean = (text: string): boolean => !/^(?:false|no|off|0)$/i.test(text);
 
 function calendarDay(year: unknown, month: unknown, day: unknown): string | undefined {
   const date = new Date(Date.UTC(Number(year), Number(month) - 1, Number(day)));
@@ -50,7 +56,7 @@ export function dateOrderOf(text: string, language: string, url: string): DateOr
 }
 
 /** ISO 8601, the same in every time zone. `03/04/2026` could be either of two days, so it needs the page's order. */
-export function parseDate(written: string, orderOf: () => DateOrder | undefined): string | undefined {
+function parseDate(written: string, orderOf: () => DateOrder | undefined): string | undefined {
   const text = written.slice(0, 1000);
   const monthOf = (name = ''): number => MONTHS.indexOf(name.toLowerCase()) + 1;
   let parts = ISO_DATE.exec(text);
@@ -67,4 +73,42 @@ export function parseDate(written: string, orderOf: () => DateOrder | undefined)
   if (!dayFirst || !monthFirst) return dayFirst ?? monthFirst;
   const order = orderOf();
   return order && (order === 'day-first' ? dayFirst : monthFirst);
+}
+
+/** What a page contributes to the meaning of its values. */
+export interface ValueContext {
+  base: string;
+  dateOrder: () => DateOrder | undefined;
+}
+
+function typedValue(written: string, as: ValueRule['as'], context: ValueContext): Value | undefined {
+  if (as === 'boolean') return parseBoolean(written);
+  if (written === '') return undefined;
+  switch (as) {
+    case 'number':
+      return parseNumber(written);
+    case 'price':
+      return parsePrice(written).amount;
+    case 'url':
+      return URL.parse(written, context.base)?.href;
+    case 'date':
+      return parseDate(written, context.dateOrder);
+    case 'html':
+    case 'markdown':
+    case 'text':
+    case undefined:
+      return written;
+  }
+}
+
+/** The values that a text holds: one at most, or with `regex` one for each match. */
+export function* typedValues(
+  written: string,
+  { as, regex }: ValueRule,
+  context: ValueContext,
+): Generator<Value, undefined> {
+  for (const text of regex ? regexMatches(regex, written) : [written]) {
+    const value = typedValue(text.trim(), as, context);
+    if (value !== undefined) yield value;
+  }
 }
