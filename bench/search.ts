@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openIndexDatabase } from '../lib/search/database.ts';
-import { searchIn } from '../lib/search/index.ts';
+import { openTextIndex } from '../lib/query/text/tables.ts';
+import { searchIn } from '../lib/operations/search.ts';
 
 const pages = Number(process.argv[2] ?? 100_000);
 const [VOCABULARY, WORDS_A_PAGE, BATCH] = [200_000, 500, 500];
@@ -17,7 +17,7 @@ const words = (count: number): string =>
 
 const folder = mkdtempSync(join(tmpdir(), 'gossamer-search-'));
 const path = join(folder, 'search.db');
-const building = openIndexDatabase(path);
+const building = openTextIndex(path);
 for (let first = 0; first < pages; first += BATCH) {
   const batch = Array.from({ length: BATCH }, (_, offset) => {
     const content = { title: words(6), headings: words(20), records: '', text: words(WORDS_A_PAGE) };
@@ -41,7 +41,7 @@ const QUERIES = {
 /** Each query opens the index anew, as the command does. */
 function time(query: string): { ms: number; total: number } {
   const before = process.cpuUsage();
-  const index = openIndexDatabase(path);
+  const index = openTextIndex(path);
   const { total } = searchIn(index, query);
   index.close();
   const { user, system } = process.cpuUsage(before);

@@ -24,8 +24,7 @@ export const bundling = () =>
     banner: {
       js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
     },
-    // undici's cookie helpers, which go unused, read this as they load. Node would then load its own undici too.
-    define: { 'globalThis.Headers': 'undefined', BUILT_PAGE_SCRIPTS: JSON.stringify(JSON.stringify(pageScripts())) },
+    define: { BUILT_PAGE_SCRIPTS: JSON.stringify(JSON.stringify(pageScripts())) },
     metafile: true,
     logLevel: 'error',
   }) as const satisfies BuildOptions;

@@ -3,7 +3,7 @@ import type { Backend } from '../backends/ports.ts';
 import { readRunStatus } from '../report/status/run-status.ts';
 import type { Run } from '../run/run.ts';
 import { readSettings } from '../seeds/settings.ts';
-import { openCatalog } from './catalog/catalog.ts';
+import { openCatalog } from '../query/catalog/catalog.ts';
 import { savedDocument } from './html/document.ts';
 import { runFrame } from './views/frame.ts';
 import { overview } from './views/overview.ts';

@@ -33,7 +33,7 @@ import type { ChangeHistoryRow } from '../report/products/history.ts';
 import { type Summary, summaryOf } from '../report/status/summary.ts';
 import { recoverIfUnlocked } from '../run/job-lock.ts';
 import { readRun, type Run } from '../run/run.ts';
-import type { SearchHit } from '../search/index.ts';
+import type { SearchHit } from '../operations/search.ts';
 import { liveRowsOf } from './outcomes.ts';
 import type { SharedBackend } from './shared-backend.ts';
 
@@ -123,7 +123,7 @@ export function resultsOf(shared: SharedBackend, ref: Run, over: AbortSignal, do
     diagnose: async () => withRun((await import('../operations/status.ts')).diagnoseRun),
     check: async () => withRun((await import('../operations/check.ts')).checkRun),
     async search(query, { limit } = {}) {
-      const { searchRun } = await import('../search/index.ts');
+      const { searchRun } = await import('../operations/search.ts');
       return (await withRun((backend, run) => searchRun(backend, run, query, { limit }))).hits;
     },
     async get(url, options) {

@@ -17,8 +17,9 @@ import { text } from 'node:stream/consumers';
 import Database from 'libsql';
 import { afterAll, expect, test } from 'vitest';
 import { openLocal } from '../../lib/backends/local/index.ts';
-import { openCatalogDatabase } from '../../lib/console/catalog/database.ts';
-import { openIndexDatabase } from '../../lib/search/database.ts';
+import { openCatalog } from '../../lib/query/catalog/catalog.ts';
+import { jobSchema } from '../../lib/job/schema.ts';
+import { openTextIndex } from '../../lib/query/text/tables.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'gossamer-local-'));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -132,8 +133,8 @@ async function used(folder) {
   await backend.blobs.put('jobs/a/b', [Buffer.from('c')]);
   backend.blobs.makeFolder('inbox/a/');
   backend.jobLocks.lock('a');
-  const index = openIndexDatabase(join(backend.cacheFolder, 'a/search.db'));
-  const catalog = openCatalogDatabase(join(backend.cacheFolder, 'a/runs/1/catalog.db'));
+  const index = openTextIndex(join(backend.cacheFolder, 'a/search.db'));
+  const catalog = openCatalog(backend, jobSchema.parse({}), join(backend.cacheFolder, 'a/runs/1/catalog.db'));
   expect([index.size(), catalog.read('SELECT * FROM pages')]).toEqual([0, []]);
   return () => Promise.all([index, catalog, backend].map(async (each) => each.close()));
 }

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { recordRows } from '../../lib/archive/rows.ts';
 import { collect } from '../../lib/collections.ts';
-import { openCatalog } from '../../lib/console/catalog/catalog.ts';
-import { recordsIn } from '../../lib/console/catalog/queries.ts';
+import { openCatalog } from '../../lib/query/catalog/catalog.ts';
+import { recordsIn } from '../../lib/query/catalog/queries.ts';
 import { jobSchema } from '../../lib/job/schema.ts';
 import { liveRowsOf } from '../../lib/library/outcomes.ts';
 import { repriced, storedRun } from '../archive/stored-run.ts';

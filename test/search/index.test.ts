@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { plainTextOf } from '../../lib/search/content.ts';
-import { openIndexDatabase } from '../../lib/search/database.ts';
-import { searchIn } from '../../lib/search/index.ts';
+import { plainTextOf } from '../../lib/query/text/content.ts';
+import { openTextIndex } from '../../lib/query/text/tables.ts';
+import { searchIn } from '../../lib/operations/search.ts';
 
 const FILLER = 'Some words that say nothing at all. '.repeat(40);
 const PAGES = {
@@ -22,7 +22,7 @@ const PAGES = {
 describe('the search index', () => {
   let index;
   beforeAll(() => {
-    index = openIndexDatabase(':memory:');
+    index = openTextIndex(':memory:');
     const blank = { title: '', headings: '', records: '' };
     index.put(
       Object.entries(PAGES).map(([id, page]) => ({ id, url: id, version: '1', content: { ...blank, ...page } })),

@@ -1,5 +1,5 @@
 import { damageWarnings } from '../../archive/damage.ts';
-import { searchRun } from '../../search/index.ts';
+import { searchRun } from '../../operations/search.ts';
 import { figure } from '../../wording.ts';
 import { type RunFlags, withRun } from '../job-run.ts';
 import { counted, print, say, showLive, showProgress } from '../output.ts';

@@ -116,15 +116,13 @@ async function workers({ backend }: Engine, form: Form): Promise<Done> {
   return { message: `Run ${run.run} has ${counted(run.workers, 'worker')}.` };
 }
 
-export const CONTROLS = new Map<string, (engine: Engine, form: Form) => Promise<Done>>(
-  Object.entries({
-    crawl,
-    run: runNow,
-    pause: asking(pauseRun, 'pause'),
-    resume: asking(resumeRun, 'go on'),
-    stop: asking(stopRun, 'stop'),
-    retry,
-    seeds,
-    workers,
-  }),
-);
+export const CONTROLS = {
+  crawl,
+  run: runNow,
+  pause: asking(pauseRun, 'pause'),
+  resume: asking(resumeRun, 'go on'),
+  stop: asking(stopRun, 'stop'),
+  retry,
+  seeds,
+  workers,
+};

@@ -1,12 +1,13 @@
 /** An export as a download. It is streamed, so its size does not matter. */
+import type { ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
 import { damageWarnings, failingOnDamage } from '../../archive/damage.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { openRun } from '../../controller/jobs/jobs.ts';
 import { type Format, formatNamed } from '../../exports/formats.ts';
-import type { Output } from '../../exports/output.ts';
+import { inChunks, type Output } from '../../exports/output.ts';
 import { exportContent, openExport } from '../../operations/export.ts';
 import { type Form, namedJob } from './controls.ts';
-import type { Reply } from './reply.ts';
 
 const ENDINGS: Partial<Record<Format, string>> = {
   csv: '.csv',
@@ -16,7 +17,8 @@ const ENDINGS: Partial<Record<Format, string>> = {
   wacz: '.wacz',
 };
 
-export async function download(backend: Backend, form: Form): Promise<Reply> {
+/** A download that fails midway is broken off, so that the browser does not take it for whole. */
+export async function download(backend: Backend, form: Form, response: ServerResponse): Promise<void> {
   const format = formatNamed(form.format);
   const run = await openRun(backend, (await namedJob(backend, form)).name, Number(form.run) || undefined);
   // A browser keeps nothing of a download that fails, so damage that is known is told by the file's name.
@@ -30,5 +32,6 @@ export async function download(backend: Backend, form: Form): Promise<Reply> {
   };
   const output = async (backend: Backend): Promise<Output> =>
     exportContent(await openExport(backend, run, { filename, json: true }), format);
-  return { status: 200, headers, body: isDamaged ? await output(backend) : failingOnDamage(backend, output) };
+  const content = isDamaged ? await output(backend) : failingOnDamage(backend, output);
+  await pipeline(inChunks(content), response.writeHead(200, headers)).catch(() => response.destroy());
 }

@@ -1,18 +1,27 @@
-/** Answers a request, once it has passed the checks that its kind needs. */
-import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
+/** The console's addresses. A request passes the guards in the order in which they are written. */
+import type { HttpBindings } from '@hono/node-server';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
+import { type Context, Hono } from 'hono';
+import type { ContentfulStatusCode as Status } from 'hono/utils/http-status';
+import { runOf } from '../../controller/jobs/jobs.ts';
 import { codeOf, GossamerError, messageOf } from '../../errors.ts';
+import { readSettings } from '../../seeds/settings.ts';
 import { type Page, servedDocuments } from '../html/document.ts';
 import { markup } from '../html/markup.ts';
-import { changedPath } from '../views/context.ts';
+import { type Role, storedContent } from '../stored/content.ts';
+import { type Address, changedPath } from '../views/context.ts';
+import { VIEWS } from '../views/index.ts';
+import { jobsPage } from '../views/jobs.ts';
 import { isForeignLoad, isFromOwnPage } from './access.ts';
 import { CONTROLS, type Form } from './controls.ts';
 import { download } from './download.ts';
-import { contentAt, pageAt, type Site } from './pages.ts';
-import type { Reply } from './reply.ts';
+import { jobPage, type Site } from './pages.ts';
+
+type Env = { Bindings: HttpBindings };
+type Exchange = Context<Env>;
 
 const LARGEST_FORM = 1_000_000;
-const STATUSES: Record<string, number> = {
+const STATUSES: Record<string, Status> = {
   USAGE: 400,
   BAD_JOB: 400,
   BAD_FILE: 400,
@@ -22,89 +31,105 @@ const STATUSES: Record<string, number> = {
 };
 const TITLES: Record<number, string> = { 400: 'Not understood', 404: 'Not found', 500: 'This could not be read' };
 
+const HEADERS = {
+  'cross-origin-resource-policy': 'same-origin',
+  'cross-origin-opener-policy': 'same-origin',
+  // Under `no-referrer` a browser would not name the origin of the console's own forms.
+  'referrer-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+  'x-dns-prefetch-control': 'off',
+  'cache-control': 'no-store',
+};
+
 const signInPage = (message: string): Page => ({
   title: 'Sign in',
   isSignedOut: true,
   body: markup`<h1>Sign in</h1><section id="sign-in"><p>${message}</p><form id="sign-in-form" class="control field" method="post" action="/do/sign-in"><label><span>Token</span><input id="token" name="token" type="password" autocomplete="current-password" required></label><button class="main">Sign in</button></form></section>`,
 });
 
-async function readForm(request: IncomingMessage): Promise<Form> {
-  if (!(Number(request.headers['content-length'] ?? NaN) <= LARGEST_FORM))
-    throw new GossamerError(
-      'USAGE',
-      'A form may hold up to 1 MB, and must state its length. "gossamer seeds import" takes a longer list.',
-    );
-  return Object.fromEntries(new URLSearchParams(await text(request)));
+const headersOf = (c: Exchange) => c.env.incoming.headers;
+
+function addressOf(c: Exchange): Address {
+  const { pathname, searchParams } = new URL(c.req.url);
+  return { path: pathname, parameters: Object.fromEntries([...searchParams].filter(([, value]) => value)) };
 }
 
-const json = (status: number, value: object, headers = {}): Reply => ({
-  status,
-  headers: { 'content-type': 'application/json', ...headers },
-  body: JSON.stringify(value),
-});
+async function formOf(c: Exchange): Promise<Form> {
+  if (Number(c.req.header('content-length')) <= LARGEST_FORM)
+    return Object.fromEntries(new URLSearchParams(await c.req.text()));
+  throw new GossamerError(
+    'USAGE',
+    'A form may hold up to 1 MB, and must state its length. "gossamer seeds import" takes a longer list.',
+  );
+}
 
-export function createRoutes(site: Site): (request: IncomingMessage) => Promise<Reply> {
-  const { access } = site;
+export function createRoutes(site: Site): Hono<Env> {
+  const { backend, service, access, catalogs } = site;
   const { policy, render } = servedDocuments();
+  const app = new Hono<Env>({ strict: false });
 
-  const html = (status: number, page: Page, headers = {}): Reply => ({
-    status,
-    headers: { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': policy, ...headers },
-    body: render(page),
-  });
+  const html = (c: Exchange, page: Page, status: Status = 200) =>
+    c.html(render(page), status, { 'content-security-policy': policy });
 
   /** The page's script reads the answer to a control, and a person reads any other. */
-  function refusal({ method, url }: IncomingMessage, status: number, message: string): Reply {
-    if (method === 'POST' && url !== '/do/export') return json(status, { message });
-    if (status === 401) return html(status, signInPage(message), { 'www-authenticate': 'Bearer' });
+  function refuse(c: Exchange, status: Status, message: string): Response {
+    if (c.req.method === 'POST' && c.req.path !== '/do/export') return c.json({ message }, status);
+    if (status === 401) c.header('www-authenticate', 'Bearer');
     const title = message.endsWith('has been deleted.') ? 'Deleted' : (TITLES[status] ?? 'Refused');
-    return html(status, {
-      title,
-      body: markup`<h1>${title}</h1><p role="alert">${message}</p><p><a href="/">All jobs</a></p>`,
-    });
+    const body = markup`<h1>${title}</h1><p role="alert">${message}</p><p><a href="/">All jobs</a></p>`;
+    return html(c, status === 401 ? signInPage(message) : { title, body }, status);
   }
 
-  async function post(request: IncomingMessage, path: string): Promise<Reply> {
-    const { headers } = request;
-    const action = /^\/do\/([a-z-]+)$/.exec(path)?.[1] ?? '';
-    if (action !== 'sign-in' && !access.isSignedIn(headers)) return refusal(request, 401, 'Sign in first.');
-    if (!isFromOwnPage(headers)) return refusal(request, 403, 'Only the console’s own page can do this.');
-    const form = await readForm(request);
-    if (action === 'export') return download(site.backend, form);
-    if (action === 'sign-in') {
-      const cookie = access.signIn(form.token ?? '', headers);
-      return cookie
-        ? json(200, { message: '' }, { 'set-cookie': cookie })
-        : refusal(request, 401, 'That is not the token.');
-    }
-    if (action === 'sign-out') return json(200, { message: '', path: '/' }, { 'set-cookie': access.signOut(headers) });
-    const control = CONTROLS.get(action);
-    return control ? json(200, await control(site, form)) : refusal(request, 404, 'The console has no such control.');
-  }
+  app.onError((error, c) => refuse(c, STATUSES[codeOf(error)] ?? 500, messageOf(error)));
+  app.notFound((c) => refuse(c, 404, `The console has no such ${c.req.method === 'POST' ? 'control' : 'page'}.`));
+  app.use(async (c, next) => {
+    for (const [name, value] of Object.entries(HEADERS)) c.env.outgoing.setHeader(name, value);
+    if (!access.isOwnHost(headersOf(c))) return refuse(c, 403, 'Open the console as 127.0.0.1 or localhost.');
+    return ['GET', 'HEAD', 'POST'].includes(c.req.method)
+      ? next()
+      : refuse(c, 405, 'The console takes only GET and POST.');
+  });
 
-  async function answer(request: IncomingMessage): Promise<Reply> {
-    const { method, headers } = request;
-    if (!access.isOwnHost(headers)) return refusal(request, 403, 'Open the console as 127.0.0.1 or localhost.');
-    const url = URL.parse(`http://localhost${request.url}`);
-    if (!url) return refusal(request, 400, 'That is no address.');
-    if (method === 'POST') return post(request, url.pathname);
-    if (method !== 'GET' && method !== 'HEAD') return refusal(request, 405, 'The console takes only GET and POST.');
-    const address = {
-      path: url.pathname,
-      parameters: Object.fromEntries([...url.searchParams].filter(([, value]) => value)),
-    };
-    const content = await contentAt(site, address);
-    if (content) return content;
-    if (isForeignLoad(headers)) return refusal(request, 403, 'Another page may not load the console.');
-    const cookie = access.signIn(address.parameters.token ?? '', headers);
+  app.post('*', async (c, next) => {
+    if (c.req.path !== '/do/sign-in' && !access.isSignedIn(headersOf(c))) return refuse(c, 401, 'Sign in first.');
+    return isFromOwnPage(headersOf(c)) ? next() : refuse(c, 403, 'Only the console’s own page can do this.');
+  });
+  app.post('/do/sign-in', async (c) => {
+    const cookie = access.signIn((await formOf(c)).token ?? '', headersOf(c));
+    return cookie ? c.json({ message: '' }, 200, { 'set-cookie': cookie }) : refuse(c, 401, 'That is not the token.');
+  });
+  app.post('/do/sign-out', (c) =>
+    c.json({ message: '', path: '/' }, 200, { 'set-cookie': access.signOut(headersOf(c)) }),
+  );
+  app.post('/do/export', async (c) =>
+    download(backend, await formOf(c), c.env.outgoing).then(() => RESPONSE_ALREADY_SENT),
+  );
+  for (const [name, control] of Object.entries(CONTROLS))
+    app.post(`/do/${name}`, async (c) => c.json(await control(site, await formOf(c))));
+
+  // A sandboxed page sends no cookie, so the secret in the address stands for one.
+  app.get('/stored/:grant/:name/:number{[0-9]+}/:role{(?:page|part|screenshot)}', async (c, next) => {
+    const { grant, name, number, role } = c.req.param();
+    if (!access.isGrant(grant, name)) return next();
+    const run = await runOf(backend, name, Number(number));
+    const source = { backend, run, job: (await readSettings(backend, run.job)).job };
+    return catalogs.reading(run, () =>
+      storedContent(source, catalogs, grant, role as Role, addressOf(c).parameters.url ?? ''),
+    );
+  });
+  app.get('*', async (c, next) => {
+    if (isForeignLoad(headersOf(c))) return refuse(c, 403, 'Another page may not load the console.');
+    const cookie = access.signIn(c.req.query('token') ?? '', headersOf(c));
     // The token leaves the address bar at once. Two slashes would name another host.
-    const location = changedPath(address, { token: undefined }).replace(/^\/+/, '/');
-    if (cookie) return { status: 303, headers: { location, 'set-cookie': cookie }, body: '' };
-    if (!access.isSignedIn(headers))
-      return refusal(request, 401, 'Open the address that "gossamer serve" printed, or enter its token.');
-    return html(200, await pageAt(site, address));
-  }
-
-  return (request) =>
-    answer(request).catch((error: unknown) => refusal(request, STATUSES[codeOf(error)] ?? 500, messageOf(error)));
+    const location = changedPath(addressOf(c), { token: undefined }).replace(/^\/+/, '/');
+    if (cookie) return c.body(null, 303, { location, 'set-cookie': cookie });
+    if (access.isSignedIn(headersOf(c))) return next();
+    return refuse(c, 401, 'Open the address that "gossamer serve" printed, or enter its token.');
+  });
+  app.get('/', async (c) => html(c, await jobsPage(backend, addressOf(c), service)));
+  for (const path of ['/jobs/:name/:number{[1-9][0-9]*}/:view?', '/jobs/:name/:view?'] as const)
+    app.get(path, async (c) =>
+      VIEWS.has(c.req.param('view') ?? '') ? html(c, await jobPage(site, addressOf(c), c.req.param())) : c.notFound(),
+    );
+  return app;
 }

@@ -1,9 +1,9 @@
 /** Work that may outlast a request. The page shows without it, and takes it up at a later refresh. */
 import { LRUCache } from 'lru-cache';
-import { within } from '../catalog/within.ts';
+import { within } from '../../within.ts';
 
 /** Returns the result for `version`, or while that is being worked out, the last for any version. */
-export type Slowly = <T>(name: string, version: string, work: () => Promise<T>) => Promise<T | undefined>;
+export type Slowly = <T>(name: string, version: string, work: () => Promise<T>, ms?: number) => Promise<T | undefined>;
 
 interface Task {
   version: string;
@@ -12,11 +12,11 @@ interface Task {
 }
 
 const MOST_KEPT = 20;
-const LONGEST_WAIT = 1500;
+const USUAL_WAIT = 1500;
 
 export function createSlowWork(): Slowly {
   const tasks = new LRUCache<string, Task>({ max: MOST_KEPT });
-  return async <T>(name: string, version: string, work: () => Promise<T>) => {
+  return async <T>(name: string, version: string, work: () => Promise<T>, ms = USUAL_WAIT) => {
     const known = tasks.get(name);
     const task = known && (known.running || known.version === version) ? known : { ...known, version };
     if (task !== known) {
@@ -29,7 +29,7 @@ export function createSlowWork(): Slowly {
         },
       );
     }
-    if (task.running) await within(LONGEST_WAIT, task.running);
+    if (task.running) await within(ms, task.running);
     return task.result as T | undefined;
   };
 }

@@ -1,22 +1,20 @@
 /** Crawled content, served so that it runs no script, reaches no network and has no origin. */
 import { readDocument } from '../../archive/bodies.ts';
 import { type Capture, pageOf, readableOf } from '../../archive/outcome.ts';
+import { Document } from '../../document/document.ts';
 import { MAX_READ_BYTES } from '../../fetch/body/body.ts';
 import { withSpool } from '../../fetch/body/spool.ts';
 import { redirectTarget } from '../../fetch/headers.ts';
 import { formatSize } from '../../job/units.ts';
-import { Document } from '../../document/document.ts';
-import type { Catalogs } from '../catalog/catalogs.ts';
-import { partAt } from '../catalog/queries.ts';
+import type { Catalogs } from '../../query/catalog/catalogs.ts';
+import { partAt } from '../../query/catalog/queries.ts';
 import { markup } from '../html/markup.ts';
-import type { Reply } from '../server/reply.ts';
 import { runPath, withParameters } from '../views/paths.ts';
 import { MOST_REDIRECTS, type Source, storedAt } from './lookup.ts';
 import { type Addresses, rewriteCss, rewriteHtml } from './rewrite.ts';
 
 /** A `page` is shown in a frame, and a `part` is loaded by one. */
-export const ROLES = ['page', 'part', 'screenshot'] as const;
-export type Role = (typeof ROLES)[number];
+export type Role = 'page' | 'part' | 'screenshot';
 
 /** A click on a link may leave the frame, for the console's view of its target. */
 export const SANDBOX = 'allow-top-navigation-by-user-activation';
@@ -36,11 +34,11 @@ const HEADERS = {
 export const contentPath = (grant: string, { run }: Pick<Source, 'run'>, role: Role, url: string): string =>
   `/stored/${grant}/${encodeURIComponent(run.name)}/${run.run}/${role}?url=${encodeURIComponent(url).replaceAll("'", '%27')}`;
 
-const reply = (status: number, type: string, body: string | Buffer, headers = {}): Reply => ({
-  status,
-  headers: { ...HEADERS, 'content-type': typeof body === 'string' ? `${type}; charset=utf-8` : type, ...headers },
-  body,
-});
+const reply = (status: number, type: string, body: string | Buffer, headers = {}): Response =>
+  new Response(body as string, {
+    status,
+    headers: { ...HEADERS, 'content-type': typeof body === 'string' ? `${type}; charset=utf-8` : type, ...headers },
+  });
 
 /** Reads as much of a body as may be held in memory. */
 export const readStored = ({ backend, run }: Source, capture: Capture): Promise<{ page: Document; size: number }> =>
@@ -64,7 +62,7 @@ async function findPart(
   return location && redirects > 0 ? findPart(source, catalogs, location, redirects - 1) : part;
 }
 
-function asPage(page: Document, size: number, addresses: Addresses, isRendered: boolean): Reply {
+function asPage(page: Document, size: number, addresses: Addresses, isRendered: boolean): Response {
   const { url, type } = page;
   if (page.isHtml) return reply(200, 'text/html', rewriteHtml(page.text, url, addresses, isRendered));
   if (type.startsWith('image/'))
@@ -82,7 +80,7 @@ function asPage(page: Document, size: number, addresses: Addresses, isRendered: 
 }
 
 /** As an attachment it can be an image or a font, and never a document. */
-function asPart(page: Document, size: number, addresses: Addresses): Reply {
+function asPart(page: Document, size: number, addresses: Addresses): Response {
   if (size > MAX_READ_BYTES)
     return reply(413, 'text/plain', `This is ${formatSize(size)}. "gossamer get" writes it to a file.`);
   const headers = { 'content-disposition': 'attachment' };
@@ -97,7 +95,7 @@ export async function storedContent(
   grant: string,
   role: Role,
   url: string,
-): Promise<Reply> {
+): Promise<Response> {
   const addresses: Addresses = {
     part: (url) => contentPath(grant, source, 'part', url),
     frame: (url) => contentPath(grant, source, 'page', url),

@@ -1,8 +1,7 @@
 /** What the sections of a run's page are made from, whether it is served or saved. */
+import type { Catalog } from '../../query/catalog/catalog.ts';
+import type { Catalogs } from '../../query/catalog/catalogs.ts';
 import type { RunStatus } from '../../report/status/run-status.ts';
-import type { Catalog } from '../catalog/catalog.ts';
-import type { Catalogs } from '../catalog/catalogs.ts';
-import type { TextSearch } from '../catalog/text-search.ts';
 import { externalLink, shortUrl } from '../html/elements.ts';
 import { type Html, markup } from '../html/markup.ts';
 import type { Slowly } from '../server/slow-work.ts';
@@ -22,7 +21,10 @@ export interface Served extends Address {
   view: string;
   latestRun: number;
   catalogs: Catalogs;
-  search: TextSearch;
+  /** By job: how far its full text is indexed, while that goes on. */
+  indexing: Map<string, string>;
+  /** Aborts when the server closes. */
+  closing: AbortSignal;
   slowly: Slowly;
   /** The secret in the addresses of the job's stored content. */
   grant: string;

@@ -4,7 +4,7 @@ import { costLines, PRICE_NOTE } from '../../report/cost/cost.ts';
 import { meaningOf } from '../../report/files/codes.ts';
 import { liveTotals } from '../../run/recovery.ts';
 import { counted, dollars, figure, hostName } from '../../wording.ts';
-import { changesIn, codesIn, countPages, countRecords, hostsIn } from '../catalog/queries.ts';
+import { changesIn, codesIn, countPages, countRecords, hostsIn } from '../../query/catalog/queries.ts';
 import { bar, linesChart, type Point } from '../html/charts.ts';
 import { section, soft, table, type Tone } from '../html/elements.ts';
 import { type Content, type Html, markup } from '../html/markup.ts';

@@ -2,9 +2,9 @@
 import { meaningOf } from '../../report/files/codes.ts';
 import { counted, figure } from '../../wording.ts';
 import type { Result } from '../../archive/verdict.ts';
-import type { PageEntry } from '../catalog/entries.ts';
-import { countPages, pagesIn } from '../catalog/queries.ts';
-import { type Referrer, referrersOf } from '../catalog/referrers.ts';
+import type { PageEntry } from '../../query/catalog/entries.ts';
+import { countPages, pagesIn } from '../../query/catalog/queries.ts';
+import { type Referrer, referrersOf } from '../../query/catalog/referrers.ts';
 import { badge, section, shortUrl, soft, subline, table } from '../html/elements.ts';
 import { clipped, type Content, type Html, markup } from '../html/markup.ts';
 import { type Context, urlLink, viewPath } from './context.ts';

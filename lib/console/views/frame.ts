@@ -4,7 +4,7 @@ import { gapLines } from '../../report/check/causes.ts';
 import { diagnose, type Finding } from '../../report/status/diagnosis.ts';
 import { isAbandoned } from '../../report/status/run-status.ts';
 import { counted, figure, hostName, minuteOf } from '../../wording.ts';
-import { countRecords, strugglingHosts } from '../catalog/queries.ts';
+import { countRecords, strugglingHosts } from '../../query/catalog/queries.ts';
 import { choices, note, type Tone } from '../html/elements.ts';
 import { type Content, type Html, markup } from '../html/markup.ts';
 import { type Context, type ServedContext, viewPath } from './context.ts';

@@ -1,8 +1,8 @@
 /** The URLs that wait. They come and go as a run works, so a page begins at a marker and not at a number. */
+import { urlText } from '../../query/catalog/row-text.ts';
+import { filterTerms, rowWords } from '../../query/words.ts';
 import { type WaitingUrl, waitingUrls } from '../../report/inspect/waiting.ts';
 import { counted, minuteOf } from '../../wording.ts';
-import { termsOf } from '../catalog/terms.ts';
-import { urlText, wordsOf } from '../catalog/words.ts';
 import { section, soft, table } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { changedPath, type ServedContext, urlLink } from './context.ts';
@@ -17,11 +17,11 @@ async function readWaiting({
   query,
   served,
 }: ServedContext): Promise<{ rows: WaitingUrl[]; next?: string }> {
-  const [terms, until] = [termsOf(query), backend.clock.now() + LONGEST_SEARCH];
+  const [terms, until] = [filterTerms(query), backend.clock.now() + LONGEST_SEARCH];
   const rows: WaitingUrl[] = [];
   for await (const urls of waitingUrls(backend.store, run, served.parameters.after)) {
     for (const waiting of urls) {
-      const words = wordsOf(urlText(waiting.url));
+      const words = rowWords(urlText(waiting.url));
       if (!terms.every((term) => words.includes(term))) continue;
       if (rows.length === PAGE_SIZE) return { rows, next: rows.at(-1)!.marker };
       rows.push(waiting);

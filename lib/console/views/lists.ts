@@ -1,6 +1,6 @@
 /** A long list shows a page at a time in its own view, its first rows in the overview, and many in a saved report. */
 import { counted, figure } from '../../wording.ts';
-import type { Listing, Window } from '../catalog/queries.ts';
+import type { Listing, Window } from '../../query/catalog/queries.ts';
 import { section } from '../html/elements.ts';
 import { type Content, type Html, markup } from '../html/markup.ts';
 import { type Address, changedPath, type Context, viewPath } from './context.ts';

@@ -1,26 +1,32 @@
 /** A run's URLs, and the pages that the search index finds. */
-import { formatSize } from '../../job/units.ts';
-import type { SearchHit } from '../../search/index.ts';
-import { counted, figure, hostName } from '../../wording.ts';
 import { RESULTS } from '../../archive/verdict.ts';
-import { countPages, type Listing, pagesIn, type Window } from '../catalog/queries.ts';
+import { formatSize } from '../../job/units.ts';
+import { type SearchHit, type SearchResults, searchRun } from '../../operations/search.ts';
+import { countPages, type Listing, pagesIn, type Window } from '../../query/catalog/queries.ts';
+import { counted, figure, hostName } from '../../wording.ts';
 import { choices, idOf, section, shortUrl, subline, table } from '../html/elements.ts';
 import { clipped, type Content, markup } from '../html/markup.ts';
 import { changedPath, type ServedContext, urlLink } from './context.ts';
 import { answerCell } from './failures.ts';
 import { listSection } from './lists.ts';
 
+const WAIT_FOR_SEARCH = 500;
+
+/** The first search of a large run has its whole text to index, so the page shows without it. */
 export async function textSection(context: ServedContext): Promise<Content> {
-  const { run, catalog, query, served } = context;
+  const { backend, run, catalog, query, served } = context;
   if (!query) return false;
-  let [progress, isPartial] = ['', false];
+  let found: SearchResults | undefined;
+  function onProgress(done: number, total: number): void {
+    served.closing.throwIfAborted();
+    served.indexing.set(run.job, `Indexing: ${figure(done)} of ${counted(total, 'page')}`);
+  }
   async function read(window: Window): Promise<Listing<SearchHit>> {
-    const found = await served.search(run, catalog.commits.length, query, window);
-    if ('hits' in found) isPartial = found.isPartial;
-    else
-      progress =
-        found.toIndex > 0 ? `Indexing: ${figure(found.indexed)} of ${counted(found.toIndex, 'page')}` : 'Searching…';
-    return 'hits' in found ? { rows: found.hits, total: found.total } : { rows: [], total: 0 };
+    const search = () =>
+      searchRun(backend, run, query, { ...window, onProgress }).finally(() => served.indexing.delete(run.job));
+    const question = JSON.stringify([run.job, run.run, query, window]);
+    found = await served.slowly(question, `${catalog.commits.length} ${run.endedAt}`, search, WAIT_FOR_SEARCH);
+    return { rows: found?.hits ?? [], total: found?.total ?? 0 };
   }
   const hit = ({ url, title, snippet }: SearchHit): Content =>
     markup`<li id="${idOf('hit', url)}">${urlLink(context, url, clipped(title) || undefined)}${subline(shortUrl(url))}${snippet}</li>`;
@@ -31,11 +37,11 @@ export async function textSection(context: ServedContext): Promise<Content> {
     view: 'pages',
     read,
     render: (rows) => [
-      isPartial && markup`<p class="soft">No page has all of these words. These have some.</p>`,
+      found?.isPartial && markup`<p class="soft">No page has all of these words. These have some.</p>`,
       markup`<ol class="hits">${rows.map(hit)}</ol>`,
     ],
   });
-  return progress ? section('text', 'In the text of pages', progress, '') : list;
+  return found ? list : section('text', 'In the text of pages', served.indexing.get(run.job) ?? 'Searching…', '');
 }
 
 export function pagesSection(context: ServedContext): Promise<Content> {

@@ -2,8 +2,8 @@
 import type { ChangeRow } from '../../archive/rows.ts';
 import { type Fields, type RecordRow, rowBefore } from '../../pipeline/records.ts';
 import { minuteOf } from '../../wording.ts';
-import { changesOfRecord, movedPricesIn, recordsWith } from '../catalog/queries.ts';
-import { PRICE } from '../catalog/words.ts';
+import { changesOfRecord, movedPricesIn, recordsWith } from '../../query/catalog/queries.ts';
+import { PRICE } from '../../query/catalog/row-text.ts';
 import { stepsChart } from '../html/charts.ts';
 import { badge, idOf, soft, subline, wordsAttribute } from '../html/elements.ts';
 import { type Content, type Html, markup } from '../html/markup.ts';

@@ -2,7 +2,9 @@
 import type { ExchangeNote } from '../../notes.ts';
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { Client, type Dispatcher } from 'undici';
+import type { Client, Dispatcher } from 'undici';
+// @ts-expect-error This file has no types. undici's entry would load its fetch and Node's, which a crawl does not use.
+import UndiciClient from 'undici/lib/dispatcher/client.js';
 import { Fault } from '../fault.ts';
 import type { Outgoing } from '../request.ts';
 import { MAX_HEAD_BYTES, type ReceivedHead } from './head.ts';
@@ -66,7 +68,7 @@ export function createRelay(origin: string, socket: Socket, protocol: 'http/1.1'
   // The pool decides whether the real socket keeps the process alive.
   const asSocket = Object.assign(stream, { alpnProtocol: protocol, ref() {}, unref() {} }) as Duplex as Socket;
   let isConnected = false;
-  const client = new Client(origin, {
+  const client = new (UndiciClient as typeof Client)(origin, {
     // undici can have no second connection, so it never sends a request again by itself.
     connect: (_, done) =>
       queueMicrotask(() => {

@@ -1,5 +1,5 @@
 /** Turns any text into FTS5 queries. Nothing that a user types is taken for FTS5's own syntax. */
-import { isUnspaced, wordsOf } from './words.ts';
+import { isUnspaced, wordsOf } from '../words.ts';
 
 /** Words that must follow each other: a quoted phrase, or something like `os.path`. */
 export interface Term {

@@ -7,8 +7,8 @@ import { type Result, verdictOf } from '../../archive/verdict.ts';
 import { type Fields, recordRow, rowBefore } from '../../pipeline/records.ts';
 import { meaningOf } from '../../report/files/codes.ts';
 import { gtinOf, partNumberOf } from '../../report/products/identifiers.ts';
-import type { Row } from './database.ts';
-import { recordText, urlText, valueText, wordsOf } from './words.ts';
+import { rowWords } from '../words.ts';
+import { fieldsText, urlText, valueText } from './row-text.ts';
 
 export interface PageEntry extends Pick<Outcome, 'url' | 'code' | 'reason' | 'via'> {
   result: Result;
@@ -19,6 +19,8 @@ export interface PageEntry extends Pick<Outcome, 'url' | 'code' | 'reason' | 'vi
   /** It lies outside the crawl, and was only asked for its status. */
   isCheck?: true;
 }
+
+export type Row = Record<string, unknown>;
 
 /** Returns the word that stands for a URL in all of its spellings, or nothing if it is no web address. */
 export type Tokenizer = (url: string) => string | undefined;
@@ -46,7 +48,7 @@ export function pageEntry(outcome: Outcome, tokenOf: Tokenizer): Row {
     bytes: countsOf(outcome).bytes ?? 0,
     isUnchanged: answer?.revisit !== undefined,
     isCheck: isCheck ?? false,
-    words: wordsOf(urlText(url), title, type, result !== 'stored' ? `${code} ${reason ?? meaningOf(code)}` : ''),
+    words: rowWords(urlText(url), title, type, result !== 'stored' ? `${code} ${reason ?? meaningOf(code)}` : ''),
     targets: hasLinks ? [...links, ...embeds, ...unfollowed].map(tokenOf).join(' ') : '',
     data,
   };
@@ -70,7 +72,7 @@ export const recordEntries = (outcome: Outcome): Row[] =>
       gtin: gtinOf(row.gtin),
       part: partNumberOf(row),
       seen: record.lastSeen,
-      words: wordsOf(recordText(row)),
+      words: rowWords(fieldsText(row)),
       data: shortened(row),
     };
   });
@@ -93,7 +95,7 @@ export const changeEntries = (outcome: Outcome, run: number): Row[] =>
       at: outcome.at,
       oldPrice: priceText(rowBefore(change)),
       newPrice: priceText(record),
-      words: wordsOf(record ? recordText(record) : `${outcome.answer?.title ?? ''} ${urlText(url)}`, ...values),
+      words: rowWords(record ? fieldsText(record) : `${outcome.answer?.title ?? ''} ${urlText(url)}`, ...values),
       data: { ...change, record: record && shortened(record) },
     };
   });

@@ -1,5 +1,5 @@
 /** What of a page is indexed: its title, its headings, its records and its text. */
-import type { Outcome } from '../archive/outcome.ts';
+import type { Outcome } from '../../archive/outcome.ts';
 
 export interface PageContent {
   title: string;

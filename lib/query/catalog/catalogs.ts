@@ -6,9 +6,9 @@ import { runCache } from '../../backends/layout.ts';
 import type { Backend } from '../../backends/ports.ts';
 import type { Job } from '../../job/schema.ts';
 import { readRun, type Run } from '../../run/run.ts';
+import { within } from '../../within.ts';
+import { repairing } from '../database.ts';
 import { type Catalog, openCatalog } from './catalog.ts';
-import { within } from './within.ts';
-import { isCorruption, removeSqlite } from '../../backends/local/sqlite.ts';
 
 export interface Catalogs {
   /** Waits up to `ms` for the catalog to hold the run as it is now. */
@@ -63,18 +63,11 @@ export function createCatalogs(backend: Backend): Catalogs {
         };
         entry.updating = entry.updating.then(update, update);
       }
-      return { catalog: entry.catalog, isWhole: (await within(ms, entry.updating)) !== undefined };
+      return { catalog: entry.catalog, isWhole: await within(ms, entry.updating) };
     },
-    async reading(run, action) {
+    reading(run, action) {
       const folder = runCache(backend, run);
-      try {
-        return await action();
-      } catch (error) {
-        if (!isCorruption(error)) throw error;
-        opened.delete(folder);
-        removeSqlite(join(folder, FILE));
-        return action();
-      }
+      return repairing(join(folder, FILE), action, () => opened.delete(folder));
     },
     async close() {
       const updates = [...opened.values()].map(({ updating }) => updating);

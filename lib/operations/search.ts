@@ -2,13 +2,13 @@
 import { join } from 'node:path';
 import { jobCache } from '../backends/layout.ts';
 import type { Backend } from '../backends/ports.ts';
-import { findRun, isBeingDeleted, latestRun, type Run } from '../run/run.ts';
+import { repairing } from '../query/database.ts';
+import { attemptsOf } from '../query/text/query.ts';
+import { snippetOf } from '../query/text/snippet.ts';
+import { openTextIndex, type TextIndex } from '../query/text/tables.ts';
+import { type IndexProgress, updateText } from '../query/text/update.ts';
+import { latestRun, type Run } from '../run/run.ts';
 import { readSettings } from '../seeds/settings.ts';
-import { type IndexDatabase, openIndexDatabase } from './database.ts';
-import { attemptsOf } from './query.ts';
-import { snippetOf } from './snippet.ts';
-import { type IndexProgress, type IndexState, type RunToIndex, updateIndex } from './update.ts';
-import { isCorruption, removeSqlite } from '../backends/local/sqlite.ts';
 
 export interface SearchHit {
   url: string;
@@ -37,14 +37,8 @@ export interface SearchOptions {
 
 const FEW_PAGES = 20;
 
-const toIndex = ({ job, run, state, endedAt }: Run): RunToIndex => ({
-  job,
-  run,
-  ending: state === 'FINISHED' ? String(endedAt) : undefined,
-});
-
 export function searchIn(
-  index: IndexDatabase,
+  index: TextIndex,
   query: string,
   { limit = 10, offset = 0 }: SearchOptions = {},
 ): SearchResults {
@@ -64,27 +58,6 @@ export function searchIn(
   return { hits: [], total: 0, isPartial: false };
 }
 
-async function search(
-  backend: Backend,
-  run: Run,
-  path: string,
-  query: string,
-  options: SearchOptions,
-): Promise<SearchResults> {
-  const { job } = await readSettings(backend, run.job);
-  const index = openIndexDatabase(path);
-  try {
-    // An unfinished run is whole only together with the one before it.
-    const isNew = run.state !== 'FINISHED' && index.state<IndexState>()?.run !== run.run;
-    const before = isNew ? await findRun(backend, { job: run.job, run: run.run - 1 }) : undefined;
-    if (before && !isBeingDeleted(before)) await updateIndex(index, backend, job, toIndex(before), options.onProgress);
-    await updateIndex(index, backend, job, toIndex(run), options.onProgress);
-    return searchIn(index, query, options);
-  } finally {
-    index.close();
-  }
-}
-
 /** The latest search of each index, for the next to wait for. */
 const searching = new Map<string, Promise<unknown>>();
 
@@ -97,17 +70,17 @@ export async function searchRun(
 ): Promise<SearchResults> {
   const isLatest = (await latestRun(backend, run.job))?.run === run.run;
   const path = join(jobCache(backend, run.job), isLatest ? 'search.db' : 'search-earlier.db');
-  const attempt = (): Promise<SearchResults> => search(backend, run, path, query, options);
-  const results = Promise.resolve(searching.get(path))
-    .then(attempt)
-    .catch((error: unknown) => {
-      if (!isCorruption(error)) throw error;
-      removeSqlite(path);
-      return attempt();
-    });
-  searching.set(
-    path,
-    results.catch(() => undefined),
-  );
+  const { job } = await readSettings(backend, run.job);
+  async function search(): Promise<SearchResults> {
+    const index = openTextIndex(path);
+    try {
+      await updateText(index, backend, job, run, options.onProgress);
+      return searchIn(index, query, options);
+    } finally {
+      index.close();
+    }
+  }
+  const results = Promise.allSettled([searching.get(path)]).then(() => repairing(path, search));
+  searching.set(path, results);
   return results;
 }

@@ -1,12 +1,11 @@
 /** What the views ask of a catalog. */
 import type { Capture } from '../../archive/outcome.ts';
 import type { ChangeRow } from '../../archive/rows.ts';
-import type { RecordRow } from '../../pipeline/records.ts';
-import type { Catalog } from './catalog.ts';
 import type { Result } from '../../archive/verdict.ts';
+import type { RecordRow } from '../../pipeline/records.ts';
+import { filterTerms, rowWords } from '../words.ts';
+import type { Catalog } from './catalog.ts';
 import type { PageEntry } from './entries.ts';
-import { termsOf } from './terms.ts';
-import { wordsOf } from './words.ts';
 
 export interface Window {
   limit: number;
@@ -47,11 +46,11 @@ export function withTotal<T>(
 /** Rows that have the query as a phrase come first. `from` gives `data`, `words` and the `position` to order by. */
 function list<T>(catalog: Catalog, from: string, equal: object, query: string, window: Window): Listing<{ row: T }> {
   const given = Object.entries(equal).filter(([, value]) => value !== undefined);
-  const terms = termsOf(query);
+  const terms = filterTerms(query);
   const tests = [...given.map(([column]) => `${column} = ?`), ...terms.map(() => 'instr(words, ?)')];
   const values = [...given.map(([, value]) => value as unknown), ...terms];
   const matching = `FROM (${from}) WHERE ${tests.join(' AND ') || 'true'}`;
-  const phrase = terms.length > 0 ? [wordsOf(query)] : [];
+  const phrase = terms.length > 0 ? [rowWords(query)] : [];
   const order = [...phrase.map(() => 'instr(words, ?) = 0'), 'position'].join();
   const sql = `SELECT '{"row":' || data || '}' AS data, words ${matching} ORDER BY ${order} LIMIT ? OFFSET ?`;
   const rows = parsed<{ row: T }>(catalog.read(sql, ...values, ...phrase, window.limit, window.offset));

@@ -1,24 +1,16 @@
-/** The index as a SQLite file. It is derived data: one of another version is thrown away and built again. */
-import { dirname } from 'node:path';
+/** The full text of one run at a time. A page stays for as long as its version does. */
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { storageFault } from '../backends/local/faults.ts';
-import { openSqlite } from '../backends/local/sqlite.ts';
+import { type IndexFile, openIndexFile } from '../database.ts';
+import { indexable } from '../words.ts';
 import type { PageContent } from './content.ts';
-import { indexable } from './words.ts';
-
-const FORMAT = 1;
-const SETTINGS = 'PRAGMA file.journal_mode = WAL; PRAGMA file.synchronous = NORMAL; PRAGMA file.mmap_size = 1000000000';
 
 /** The words are cut before they come here, so the tokenizer only splits at spaces and finds English stems. */
 const SCHEMA = `
-  DROP TABLE IF EXISTS pages; DROP TABLE IF EXISTS texts; DROP TABLE IF EXISTS words; DROP TABLE IF EXISTS state;
-  CREATE TABLE file.state (only INTEGER PRIMARY KEY, value TEXT NOT NULL);
   CREATE TABLE file.pages (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, version TEXT NOT NULL, run INTEGER NOT NULL);
   CREATE TABLE file.texts (number INTEGER PRIMARY KEY, url TEXT NOT NULL, title TEXT NOT NULL, text BLOB NOT NULL);
   CREATE VIRTUAL TABLE file.words USING fts5 (
     title, headings, records, text, content = '', contentless_delete = 1, tokenize = "porter ascii tokenchars '+#'"
-  );
-  PRAGMA file.user_version = ${FORMAT};`;
+  );`;
 
 const RANK = 'bm25(words, 10, 4, 3, 1)';
 
@@ -38,9 +30,9 @@ export interface Match {
   score: number;
 }
 
-export interface IndexDatabase {
-  state<T>(): T | undefined;
-  setState(state: unknown): void;
+export interface TextIndex extends Pick<IndexFile, 'done' | 'markDone' | 'close'> {
+  /** Forgets how far it had come, and keeps its pages. */
+  restart(): void;
   /** Notes that the run has those pages that are indexed at their version, and returns the others. */
   keep<T extends Pick<IndexedPage, 'id' | 'version'>>(pages: T[], run: number): T[];
   put(pages: IndexedPage[], run: number): void;
@@ -49,32 +41,11 @@ export interface IndexDatabase {
   count(match: string): number;
   size(): number;
   best(match: string, limit: number, offset: number): Match[];
-  close(): void;
 }
 
-export function openIndexDatabase(path: string): IndexDatabase {
-  function guarded<T>(action: () => T): T {
-    try {
-      return action();
-    } catch (error) {
-      const fault = storageFault(error, dirname(path));
-      if (fault.code === 'STORAGE')
-        fault.message = `The search index ${path} cannot be used (${String(error)}). Delete it, and it is built again.`;
-      throw fault;
-    }
-  }
-
-  const database = guarded(() => openSqlite(path, 'PRAGMA busy_timeout = 60000'));
-  const rows = <Row>(sql: string, ...parameters: unknown[]): Row[] => guarded(() => database.rows(sql, ...parameters));
-  const inTransaction = <T>(action: () => T): T => guarded(() => database.transaction(action));
-  const isCurrent = (): boolean => database.ask('PRAGMA file.user_version') === FORMAT;
-  try {
-    guarded(() => database.exec(SETTINGS));
-    if (!guarded(isCurrent)) inTransaction(() => isCurrent() || database.exec(SCHEMA));
-  } catch (error) {
-    database.close();
-    throw error;
-  }
+export function openTextIndex(path: string): TextIndex {
+  const { rows, write, done, markDone, close } = openIndexFile(SCHEMA, path);
+  rows('PRAGMA file.mmap_size = 1000000000');
 
   function remove(number: number): void {
     if (rows('DELETE FROM texts WHERE number = ? RETURNING number', number).length > 0)
@@ -107,19 +78,21 @@ export function openIndexDatabase(path: string): IndexDatabase {
   }
 
   return {
-    state: () => rows<{ value: string }>('SELECT value FROM state').map(({ value }) => JSON.parse(value) as never)[0],
-    setState: (state) => void rows('INSERT OR REPLACE INTO state VALUES (1, ?)', JSON.stringify(state)),
+    done,
+    markDone,
+    close,
+    restart: () => void rows('DELETE FROM done'),
     keep: (pages, run) =>
-      inTransaction(() =>
+      write(() =>
         pages.filter(
           ({ id, version }) =>
             rows('UPDATE pages SET run = ? WHERE id = ? AND version = ? RETURNING number', run, id, version).length ===
             0,
         ),
       ),
-    put: (pages, run) => inTransaction(() => pages.forEach((page) => insert(page, run))),
+    put: (pages, run) => write(() => pages.forEach((page) => insert(page, run))),
     sweep: (run) =>
-      inTransaction(() =>
+      write(() =>
         rows<{ number: number }>('SELECT number FROM pages WHERE run != ?', run).forEach(({ number }) =>
           remove(number),
         ),
@@ -136,6 +109,5 @@ export function openIndexDatabase(path: string): IndexDatabase {
         limit,
         offset,
       ).map(({ url, title, text, score }) => ({ url, title, text: inflateRawSync(text).toString(), score })),
-    close: database.close,
   };
 }

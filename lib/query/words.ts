@@ -18,8 +18,8 @@ const RUNS = new RegExp(
 const ASCII_WORDS = /[a-z\d]+(?:(?:\+\+|#)(?![\w+#]))?/g;
 const NOT_ASCII = /[^\0-\x7f]/;
 
-/** Without case, accents and the wide forms of letters. A saved report runs its source text, so it stands alone. */
-export const fold = (text: string): string =>
+/** Without case, accents and the wide forms of letters. */
+const fold = (text: string): string =>
   text
     .normalize('NFKD')
     .toLowerCase()
@@ -60,3 +60,13 @@ export const indexable = (text: string): string =>
       ).join(' '),
     )
     .join(' ');
+
+/** What a row of the catalog is filtered by. */
+export const rowWords = (...texts: (string | undefined)[]): string => ` ${indexable(texts.join(' '))} `;
+
+/** A row matches if its words hold every term. Letters may lie within a word, but a number must begin one. */
+export function filterTerms(query: string): string[] {
+  const terms = query.split(/\s+/).map(indexable).filter(Boolean).slice(0, 20);
+  // Words hold no marks, so a query of marks alone matches no row.
+  return terms.length === 0 && query.trim() ? ['?'] : terms.map((term) => (/^\d/.test(term) ? ` ${term}` : term));
+}

@@ -1,30 +1,17 @@
 /** Brings the index up to a run. It reads only the commits that are new to it, and converts only the pages that changed. */
 import { hash } from 'node:crypto';
-import type { Storage } from '../archive/commits.ts';
-import { watchDamage } from '../archive/damage.ts';
-import type { Outcome } from '../archive/outcome.ts';
-import { createRecall } from '../archive/recall.ts';
-import type { RunRef } from '../backends/ports.ts';
-import { corpusEntries, isSetAside } from '../exports/corpus/pages.ts';
-import { versionOf } from '../exports/corpus/versions.ts';
-import type { Job } from '../job/schema.ts';
-import { VERSIONS } from '../pipeline/versions.ts';
-import { openReader, type RunReader } from '../reader/run-reader.ts';
+import type { Storage } from '../../archive/commits.ts';
+import { watchDamage } from '../../archive/damage.ts';
+import type { Outcome } from '../../archive/outcome.ts';
+import { createRecall } from '../../archive/recall.ts';
+import { corpusEntries, isSetAside } from '../../exports/corpus/pages.ts';
+import { versionOf } from '../../exports/corpus/versions.ts';
+import type { Job } from '../../job/schema.ts';
+import { VERSIONS } from '../../pipeline/versions.ts';
+import { openReader, type RunReader } from '../../reader/run-reader.ts';
+import { findRun, isBeingDeleted, type Run } from '../../run/run.ts';
 import { plainTextOf, recordText } from './content.ts';
-import type { IndexDatabase, IndexedPage } from './database.ts';
-
-/** A run, and if it has finished, something that changes should it be continued. */
-export interface RunToIndex extends RunRef {
-  ending?: string;
-}
-
-/** How far the index has come. */
-export interface IndexState {
-  run: number;
-  reading: string;
-  segments: string[];
-  ending?: string;
-}
+import type { IndexedPage, TextIndex } from './tables.ts';
 
 export type IndexProgress = (done: number, total: number) => void;
 
@@ -38,14 +25,7 @@ const digestOf = (value: unknown): string => hash('sha1', JSON.stringify(value),
 const readingOf = ({ extract }: Job): string =>
   digestOf([VERSIONS.article, extract.filter(({ type }) => type === 'article')]);
 
-export const isUpToDate = (state: IndexState | undefined, job: Job, { run, ending }: RunToIndex): boolean =>
-  ending !== undefined && state?.run === run && state.ending === ending && state.reading === readingOf(job);
-
-async function changedPages(
-  index: IndexDatabase,
-  reader: RunReader,
-  reading: string,
-): Promise<Map<string, ChangedPage>> {
+async function changedPages(index: TextIndex, reader: RunReader, reading: string): Promise<Map<string, ChangedPage>> {
   const recall = createRecall(reader.storage, reader.job);
   async function pageOf(outcome: Outcome): Promise<ChangedPage> {
     const stored = isSetAside(outcome) ? undefined : await versionOf(recall, outcome);
@@ -65,7 +45,7 @@ async function changedPages(
 }
 
 async function indexPages(
-  index: IndexDatabase,
+  index: TextIndex,
   reader: RunReader,
   job: Job,
   changed: Map<string, ChangedPage>,
@@ -97,23 +77,29 @@ async function indexPages(
 }
 
 /** While a run goes on, the pages that it has not reached stay as the index has them. */
-export async function updateIndex(
-  index: IndexDatabase,
+export async function updateText(
+  index: TextIndex,
   storage: Storage,
   job: Job,
-  target: RunToIndex,
+  run: Run,
   onProgress?: IndexProgress,
 ): Promise<void> {
-  const [state, reading] = [index.state<IndexState>(), readingOf(job)];
-  if (isUpToDate(state, job, target)) return;
-  const whole = await openReader(storage, target);
-  const done = new Set(state?.run === target.run && state.reading === reading ? state.segments : []);
+  const reading = readingOf(job);
+  // A run that is continued ends again, at another time.
+  const [begun, ended] = [`run ${run.run} ${reading}`, run.state === 'FINISHED' && `ended ${run.endedAt}`];
+  if (!index.done().has(begun)) {
+    // An unfinished run is whole only together with the one before it.
+    const before = ended ? undefined : await findRun(storage, { job: run.job, run: run.run - 1 });
+    if (before && !isBeingDeleted(before)) await updateText(index, storage, job, before, onProgress);
+    index.restart();
+    index.markDone([begun]);
+  }
+  const done = index.done();
+  if (ended && done.has(ended)) return;
+  const whole = await openReader(storage, run);
   const reader = { ...whole, commits: whole.commits.filter(({ segment }) => !done.has(segment)) };
-  // An update that is cut short must not pass for the state before it.
-  if (done.size === 0) index.setState({ run: target.run, reading, segments: [] } satisfies IndexState);
   const changed = await changedPages(index, reader, reading);
   if (changed.size > 0) await indexPages(index, reader, job, changed, onProgress);
-  if (target.ending) index.sweep(target.run);
-  const segments = whole.commits.map(({ segment }) => segment);
-  index.setState({ run: target.run, reading, segments, ending: target.ending } satisfies IndexState);
+  if (ended) index.sweep(run.run);
+  index.markDone([...reader.commits.map(({ segment }) => segment), ...(ended ? [ended] : [])]);
 }

@@ -1,6 +1,6 @@
 /** The passage of a page that shows most of a query. */
 import type { Term } from './query.ts';
-import { type Word, wordsOf } from './words.ts';
+import { type Word, wordsOf } from '../words.ts';
 
 const LENGTH = 200;
 const LEAD = 50;

@@ -1,17 +1,13 @@
-/** How the search box is compared with a row. */
+/** The text by which a row is found. */
 import { unescape } from 'node:querystring';
 import type { Fields, Value } from '../../pipeline/records.ts';
 import { gtinOf } from '../../report/products/identifiers.ts';
-import { fold } from '../../search/words.ts';
 
 const LONGEST_VALUE = 2000;
 const LONGEST_GTIN = 14;
 const UNSEARCHED = new Set(['key', 'type', 'image', 'sources', 'canonicalUrl', 'firstSeen', 'lastSeen']);
 
 export const PRICE = new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 4 });
-
-export const wordsOf = (...texts: (string | number | undefined)[]): string =>
-  ` ${fold(texts.join(' '))} `.replace(/[^\p{L}\p{N}\p{M}]+/gu, ' ');
 
 /** Both as it is sent and as an address bar shows it. */
 export const urlText = (url: string): string => (url.includes('%') ? `${url} ${unescape(url)}` : url);
@@ -34,7 +30,7 @@ function fieldText(name: string, value: Value): string {
   return name === 'url' ? urlText(String(value)) : name === 'gtin' ? gtinText(value) : valueText(value);
 }
 
-export const recordText = (record: Fields = {}): string =>
+export const fieldsText = (record: Fields = {}): string =>
   Object.entries(record)
     .map(([name, value]) => fieldText(name, value))
     .join(' ');
