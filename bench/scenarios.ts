@@ -4,6 +4,7 @@ import type { Summary } from '../lib/report/status/summary.ts';
 import { bodies } from './bodies.ts';
 import { light } from './light.ts';
 import { inScratch, measure, type Measurement, medians } from './measure.ts';
+import { moves } from './moves.ts';
 import { memoryInBrowser, raceInBrowser } from './rendering.ts';
 import { type Bench, gossamer, repeated, trial } from './trial.ts';
 import { selfSigned, type Web, type WebShape, withWeb } from './web/index.ts';
@@ -185,6 +186,7 @@ export const SCENARIOS: Record<string, { about: string; run(bench: Bench): Promi
   },
   waiting: { about: 'status, checkpoint and restore with a million URLs waiting', run: waiting },
   bodies: { about: 'memory with large bodies, on both back ends (needs 2 GB of disk and 4 GB of memory)', run: bodies },
+  moves: { about: 'a million records, of which a tenth move to another page', run: moves },
   light: { about: "the light fetcher's memory on the emulated stack, with one polite host", run: light },
   startup: { about: 'the time that --help takes', run: startup },
 };

@@ -42,7 +42,9 @@ function pack({ job, folder }: JobDefinition, { files, modules }: Shipment): Job
     return name;
   };
   const packed = structuredClone(job);
-  packed.seeds = job.seeds.map((entry) => (isSeedFile(entry, folder) ? shipFile(entry) : entry));
+  packed.seeds = job.seeds.map((entry) =>
+    typeof entry === 'string' && isSeedFile(entry, folder) ? shipFile(entry) : entry,
+  );
   if (packed.fetch.cookies && !namesSecret(packed.fetch.cookies)) packed.fetch.cookies = shipFile(packed.fetch.cookies);
   if (packed.discover) packed.discover.from = packed.discover.from.map(shipFile);
   for (const entry of [...packed.extract, ...packed.filters, ...packed.valves, ...packed.sinks] as {

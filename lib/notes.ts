@@ -24,6 +24,7 @@ export const LINK_NOTES = [
   'too-many-links',
   'overlong-link',
   'read-in-part',
+  'paging-limit',
   'bad-feed',
   'bad-sitemap',
   'unreadable-pdf',
@@ -60,7 +61,16 @@ export type BrowserNote =
 /** A word that one of the user's valves gave. */
 export type ValveNote = string & { readonly isFromValve: true };
 
-export type Note = ValveNote | ExchangeNote | LinkNote | ContentNote | BrowserNote | 'not-due' | 'imported' | 'account';
+export type Note =
+  | ValveNote
+  | ExchangeNote
+  | LinkNote
+  | ContentNote
+  | BrowserNote
+  | 'not-due'
+  | 'imported'
+  | 'delisted'
+  | 'account';
 
 /** These describe the body, so they hold for as long as it stands. */
 export const isOfBody = (note: Note): boolean => ([...LINK_NOTES, ...CONTENT_NOTES] as Note[]).includes(note);

@@ -31,7 +31,7 @@ export interface Commit extends Tally {
   trailer: Place;
   warcBytes: number;
   counts: Counts;
-  /** Outcomes that no longer count: their URLs were queued again, or fetched after being kept. */
+  /** Outcomes that no longer count: their URLs were queued again, fetched after being kept, or amended. */
   retracts?: string[];
 }
 
@@ -51,6 +51,10 @@ export async function readOutcomes({ blobs }: Storage, job: string, commit: Comm
 
 /** How a commit names an outcome that it retracts. */
 export const retraction = (id: string, step: number | 'kept'): string => `${id} ${step}`;
+
+/** How an amendment names the outcome whose place it takes. A retraction of the plain name takes its amendments too. */
+export const revisionName = (outcome: Outcome, revision = outcome.amends?.revision ?? 0): string =>
+  `${outcomeName(outcome)}#${revision}`;
 
 export const outcomeName = ({ id, disposition, step }: Outcome): string =>
   retraction(id, disposition === 'kept' ? disposition : step);

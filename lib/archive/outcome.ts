@@ -1,7 +1,8 @@
 /** What a segment's index says of a URL. These shapes are a stored format: see docs/formats.md. */
 import type { Note } from '../notes.ts';
 import type { MissingPart } from '../browser/parts/part.ts';
-import type { ValveError } from '../pipeline/valve-types.ts';
+import type { RequestTemplate } from '../job/request.ts';
+import type { Card, NextRequest, ValveError } from '../pipeline/valve-types.ts';
 import type { Change, DroppedRecords, PageState } from '../pipeline/records.ts';
 import type { ReaderVersions } from '../pipeline/versions.ts';
 import type { Novelty } from '../scope/depth.ts';
@@ -46,8 +47,14 @@ export interface Entry {
   notBefore?: number;
   /** In a chain of redirects: the id of its first URL, and whether it has changed a cookie. */
   chain?: { first: string; cookie: boolean };
-  /** Far from its seed: how the pages on the way to it have gone. */
+  /** Far from its seed, or under `paginate`: how the pages on the way to it have gone. */
   after?: Novelty;
+  /** Present if it is more than a bare GET. */
+  request?: RequestTemplate;
+  /** The fields that it carries to the record of its answer. */
+  card?: Card;
+  /** The list that led to it by paging, by a valve or from a card. */
+  list?: string;
 }
 
 /** Some bytes of a segment's WARC file or index. */
@@ -136,9 +143,11 @@ export interface Outcome extends Entry {
   /** Every outlink, in scope or not. */
   links?: string[];
   embeds?: string[];
+  /** What paging, a valve or a card asks for. These are not among `links`. */
+  next?: NextRequest[];
   /** The parts that the page asked for in the browser and did not get. */
   missing?: MissingPart[];
-  /** For a part that was not asked for by GET: its method, and its body as the query by which replay tools find it. */
+  /** For what was not asked for by GET: its method, and its body as the query by which replay tools find it. */
   post?: { method: string; query: string };
   /** The size of the parts that were fetched for it. */
   partBytes?: number;
@@ -159,6 +168,8 @@ export interface Outcome extends Entry {
   vanished?: true;
   /** The fields that its records no longer get, and whose last good values stand. */
   lostFields?: string[];
+  /** It takes the place of the outcome at `place`, now that it is known which records have moved. */
+  amends?: { plan: string; place: Place & { id?: string }; revision: number };
 }
 
 export interface Counts {
@@ -225,8 +236,9 @@ export const lastWholeOf = (outcome: Outcome): Answer | undefined =>
 
 /** Only the fields of an `Entry`, from anything that has them. */
 export function entryOf(entry: Entry): Entry {
-  const { id, url, host, path, via, seed, root, kind, precedence, notBefore, chain, after } = entry;
-  return { id, url, host, path, via, seed, root, kind, precedence, notBefore, chain, after };
+  const { id, url, host, path, via, seed, root, kind, precedence, notBefore, chain, after, request, card, list } =
+    entry;
+  return { id, url, host, path, via, seed, root, kind, precedence, notBefore, chain, after, request, card, list };
 }
 
 /** What a run that gets no answer for a URL takes over from the run before. */

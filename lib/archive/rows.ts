@@ -74,12 +74,19 @@ export const changeRows = ({ changes = [], at }: Outcome): ChangeRow[] =>
   changes.map(({ met, ...change }) => ({ ...change, ...(met && { alerts: distinctAlerts(met) }), at: isoTime(at) }));
 
 /** Every outlink of a page that was answered, in scope or not. */
-export function linkRows({ url: from, answer, links = [], embeds = [], unfollowed = [] }: Outcome): LinkRow[] {
+export function linkRows({
+  url: from,
+  answer,
+  links = [],
+  next = [],
+  embeds = [],
+  unfollowed = [],
+}: Outcome): LinkRow[] {
   if (!answer) return [];
   const rows = (kind: LinkRow['kind'], targets: string[]): LinkRow[] => targets.map((to) => ({ from, to, kind }));
   return [
     ...rows('redirect', answer.location ? [answer.location] : []),
-    ...rows('link', links),
+    ...rows('link', [...next.map(({ url }) => url), ...links]),
     ...rows('link', unfollowed).map((row) => ({ ...row, nofollow: true as const })),
     ...rows('embed', embeds),
   ];

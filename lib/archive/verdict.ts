@@ -29,6 +29,7 @@ export type Cause =
   | 'crashed'
   | 'unrendered'
   | 'unpressed'
+  | 'list-cut'
   | 'nofollow'
   | 'other-site'
   | 'hops'
@@ -119,6 +120,7 @@ function unreadOf({ notes = [], errors, vanished, lostFields, renderProblem, rea
 /** For any outcome but an attempt that will be repeated. */
 export function verdictOf(outcome: Outcome): Verdict {
   const { kind, disposition, answer, code, notes = [], reason } = outcome;
+  if (notes.includes('delisted')) return lacking('skipped', 'refused', 'its list no longer leads to it');
   if (disposition === 'kept') return lacking('kept', 'unfetched', 'the run has not come to it');
   if (notes.includes('login') || answer?.status === 401) {
     const result = answer?.location ? 'redirect' : disposition === 'failed' ? 'failed' : 'refused';

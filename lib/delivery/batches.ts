@@ -1,10 +1,11 @@
 /** The batches that a pending delivery makes. A page's records and changes travel together. */
 import type { Commit } from '../archive/commits.ts';
+import { isProvisional } from '../archive/lists.ts';
 import { isFinal, type Outcome } from '../archive/outcome.ts';
 import { changeRows, recordRows } from '../archive/rows.ts';
 import type { Rule } from '../job/alert-schema.ts';
 import { canonicalOf } from '../reader/copies.ts';
-import { readerOf } from '../reader/run-reader.ts';
+import { openReader, readerOf, type RunReader } from '../reader/run-reader.ts';
 import { type PendingDelivery, timeOf } from './outbox.ts';
 import type { Round } from './round.ts';
 import type { OpenSink, SinkBatch } from './sinks/index.ts';
@@ -16,7 +17,7 @@ export interface ServedSink extends OpenSink {
 
 export interface Batches {
   /** `PendingDelivery.pages` are indexes into this list. What is attached in place of a commit counts as one page. */
-  pages: { name: string; mayBeCopy: boolean }[];
+  pages: { name: string; isProvisional: boolean }[];
   batchOf(indexes: number[]): Promise<SinkBatch>;
 }
 
@@ -30,6 +31,14 @@ const keysOf = ({ pageState, changes = [], retired = [] }: Outcome): string[] =>
     .flatMap(({ key }) => key ?? [])
     .concat(retired);
 
+const readers = new WeakMap<Round, Map<number, Promise<RunReader>>>();
+
+/** Only the whole run shows which outcomes have been amended. It is listed once in a round. */
+function wholeRun(round: Round, run: number): Promise<RunReader> {
+  const own = readers.get(round) ?? readers.set(round, new Map()).get(round)!;
+  return own.get(run) ?? own.set(run, openReader(round.backend, { job: round.run.job, run })).get(run)!;
+}
+
 async function ofCommit(
   round: Round,
   run: number,
@@ -42,12 +51,15 @@ async function ofCommit(
   const isWorthReading = !when || (commit.changes > 0 && run > 1);
   const reader = readerOf(backend, { job, run }, [commit]);
   const all = isWorthReading ? await reader.outcomesOf(commit) : [];
-  const outcomes = all.filter(({ disposition }) => isFinal(disposition));
+  const outcomes = all.filter(({ disposition, amends }) => isFinal(disposition) || amends);
+  const mayBeAmended = (page: Outcome): boolean => run > 1 && isProvisional(page);
   // Pages that only take records away come last, since stored queues count the others from 0.
   const pages = [...outcomes.filter(hasContent), ...outcomes.filter((page) => !hasContent(page) && keysOf(page)[0])];
   const alertsOf = when && alertFilter(backend, { job, run }, when, ids);
 
-  async function contentOf(chosen: Outcome[]): Promise<Pick<SinkBatch, 'records' | 'changes' | 'retired'>> {
+  async function contentOf(wanted: Outcome[]): Promise<Pick<SinkBatch, 'records' | 'changes' | 'retired'>> {
+    const whole = wanted.some(mayBeAmended) ? await wholeRun(round, run) : reader;
+    const chosen = wanted.filter((page) => !whole.isAmended(page));
     const distinct = await reader.withoutCopies(chosen);
     const records = distinct.flatMap(recordRows);
     if (alertsOf) {
@@ -61,7 +73,10 @@ async function ofCommit(
   }
 
   return {
-    pages: pages.map((page) => ({ name: page.url, mayBeCopy: canonicalOf(page) !== undefined })),
+    pages: pages.map((page) => ({
+      name: page.url,
+      isProvisional: canonicalOf(page) !== undefined || mayBeAmended(page),
+    })),
     batchOf: async (indexes) => ({
       id: `${commit.segment.replace('/', '-')}-${String(indexes[0]).padStart(5, '0')}-${indexes.length}`,
       job: name,
@@ -79,7 +94,7 @@ export async function readBatches(round: Round, pending: PendingDelivery, sink: 
   const { id, notices = [], message } = attached!;
   const content = message ? { message } : { notices: noticesFor(when, notices) };
   return {
-    pages: [{ name: `${message ? 'a message' : 'the notices'} of run ${run}`, mayBeCopy: false }],
+    pages: [{ name: `${message ? 'a message' : 'the notices'} of run ${run}`, isProvisional: false }],
     batchOf: async () => ({ id: `${run}-${id}`, job: round.run.name, run, records: [], changes: [], ...content }),
   };
 }

@@ -24,7 +24,7 @@ function remainsOf({ backend, run }: Round, pending: PendingDelivery, result: Se
   ].filter(({ pages }) => pages.length > 0);
 }
 
-/** Pages that name another as canonical wait for the run's end: only then is it known which of them are copies. */
+/** Some pages wait for the run's end: only then is it known which are copies, and which records have only moved. */
 async function sendPending(
   round: Round,
   sink: ServedSink,
@@ -33,10 +33,10 @@ async function sendPending(
 ): Promise<{ result: SendResult; remains: PendingDelivery[] }> {
   const batches = await readBatches(round, pending, sink);
   const all = [...batches.pages.keys()];
-  const mayBeCopy = (index: number): boolean => batches.pages[index]!.mayBeCopy;
-  const closing = pending.pages ? [] : all.filter(mayBeCopy);
+  const isProvisional = (index: number): boolean => batches.pages[index]!.isProvisional;
+  const closing = pending.pages ? [] : all.filter(isProvisional);
   const sender = { ...batches, ...sink, ...evidence, isOver: round.isOver };
-  const result = await sendBatches(sender, pending, pending.pages ?? all.filter((index) => !mayBeCopy(index)));
+  const result = await sendBatches(sender, pending, pending.pages ?? all.filter((index) => !isProvisional(index)));
   const later: PendingDelivery[] =
     closing.length > 0 ? [{ ...withoutFailures(pending), pages: closing, isClosing: true }] : [];
   return { result, remains: [...later, ...remainsOf(round, pending, result)] };
@@ -66,7 +66,10 @@ export async function drain(
   let knownUpBefore = '';
   const needsDigest = ({ attached }: PendingDelivery): boolean => sink.digest !== undefined && !attached?.message;
   const waitsForEnd = (pending: PendingDelivery): boolean =>
-    backsOff && pending.run === run.run && !pending.attached && (pending.isClosing ?? needsDigest(pending));
+    backsOff &&
+    pending.run === run.run &&
+    !pending.attached &&
+    (needsDigest(pending) || (pending.isClosing === true && pending.commit!.at > (run.moves?.doneAt ?? 0)));
   while (next && !waitsForEnd(next.value)) {
     if (needsDigest(next.value)) {
       if (round.isOver()) return { retryAt: backend.clock.now() };

@@ -15,9 +15,9 @@ export async function pageBatches(
   commit: Commit,
 ): Promise<Batches> {
   const reader = readerOf(backend, { job, run }, [commit]);
-  const pages = (await reader.outcomesOf(commit)).filter(isPage);
+  const pages = (await reader.fetchesOf(commit)).filter(isPage);
   return {
-    pages: pages.map(({ url }) => ({ name: url, mayBeCopy: false })),
+    pages: pages.map(({ url }) => ({ name: url, isProvisional: false })),
     async batchOf(indexes) {
       const ids = new Set(indexes.map((index) => pages[index]?.id));
       const only = (outcome: Outcome): boolean => isPage(outcome) && ids.has(outcome.id);

@@ -61,13 +61,13 @@ const earlierParts = ({ answer }: Outcome): ArchivedRecord[] =>
   });
 
 export async function piecesOf(reader: RunReader, commit: Commit): Promise<ArchivedRecord[]> {
-  const outcomes = await reader.outcomesOf(commit);
+  const outcomes = await reader.fetchesOf(commit);
   const places = outcomes.flatMap(({ record, answer }) => [record, answer?.rendered, answer?.screenshot]);
   const starts = places
     .flatMap((place) => (place?.segment === commit.segment ? place.offset : []))
     .sort((a, b) => a - b);
   const ends = new Map(starts.map((start, index) => [start, starts[index + 1] ?? commit.warcBytes]));
-  const wanted = outcomes.filter((outcome) => outcome.kind ?? reader.isCurrent(outcome));
+  const wanted = outcomes.filter((outcome) => outcome.kind ?? reader.isLastFetch(outcome));
   const own = wanted.flatMap((outcome) => fetched(outcome, ends.get(outcome.record?.offset ?? 0) ?? 0));
   const parts = new Map(
     wanted.flatMap(earlierParts).map((piece) => [`${piece.place.segment} ${piece.place.offset}`, piece]),

@@ -1,9 +1,11 @@
 /** Whether a URL belongs in a crawl, and its place in its host's queue. */
 import type { Entry, Outcome } from '../archive/outcome.ts';
+import { listOf } from '../archive/lists.ts';
+import type { NextRequest } from '../pipeline/valve-types.ts';
 import { patternMatcher } from '../job/pattern.ts';
 import type { Job } from '../job/schema.ts';
 import { createScope, nextPath, type Refusal } from '../scope/scope.ts';
-import { createIdentity, hostKey, type Target } from '../scope/url.ts';
+import { createIdentity, hostKey, type Target, withRequest } from '../scope/url.ts';
 import { domainMatcher } from '../seeds/domains.ts';
 import type { Roots } from '../seeds/roots.ts';
 
@@ -13,6 +15,8 @@ export interface Admission {
   start(target: Target): Entry;
   /** The entry for a URL one hop from another. */
   step(from: Entry & Pick<Outcome, 'novelty'>, target: Target, hop: string): Entry;
+  /** The entry for what paging, a valve or a card asks for. */
+  next(from: Entry, request: NextRequest): Entry | undefined;
   refusal(entry: Entry): Refusal | undefined;
 }
 
@@ -66,7 +70,7 @@ export function createAdmission(job: Job, roots: Roots, now: number): Admission 
   const precedenceOf = (url: string): number | undefined => rules.find(({ matches }) => matches(url))?.precedence;
   const identify = createIdentity(job);
 
-  return {
+  const admission: Admission = {
     identify,
     start: ({ id, url, host }) => ({ id, url, host, path: '', precedence: precedenceOf(url) }),
     step: (from, { id, url, host }, hop) => ({
@@ -77,9 +81,16 @@ export function createAdmission(job: Job, roots: Roots, now: number): Admission 
       via: from.url,
       seed: from.seed,
       root: from.seed ? from.root : rootOf(from),
-      after: from.novelty ?? from.after,
+      after: from.novelty ?? (hop === 'R' ? from.after : undefined),
       precedence: hop === 'R' ? REDIRECT_PRECEDENCE : precedenceOf(url),
     }),
+    next(from, { url, hop, request, card, after }) {
+      const target = identify(url);
+      if (!target) return undefined;
+      const entry = admission.step(from, withRequest(target, request, card), hop);
+      return { ...entry, request, card, after: after ?? entry.after, list: listOf(from) };
+    },
     refusal: job.discover ? withinDomains(job, job.discover.domains, roots, now) : underSeeds(job, roots, now),
   };
+  return admission;
 }

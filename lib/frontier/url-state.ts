@@ -50,6 +50,21 @@ export interface Settlement {
   block: Place;
 }
 
+/** An outcome that takes another's place, with no new fetch and no change to the counts. */
+export interface Amendment {
+  id: string;
+  from: Block;
+  to: Place;
+  retracts?: string;
+}
+
+/** Returns `undefined` if it has been applied already. */
+export function amended(old: UrlState | undefined, { from, to }: Amendment): UrlState | undefined {
+  const latest = latestOutcomeOf(old);
+  if (latest?.segment !== from.segment || latest.offset !== from.offset) return undefined;
+  return old!.outcome ? { ...old!, outcome: to } : { ...old!, before: to };
+}
+
 const MOST_BOUNCES = 2;
 
 /** The state of a URL that a run meets for the first time. */

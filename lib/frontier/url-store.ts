@@ -4,7 +4,15 @@ import { keys, partitions } from '../backends/layout.ts';
 import type { Item, Key, Store } from '../backends/ports.ts';
 import { pages, updateAll, type Updater } from '../backends/table.ts';
 import { slices } from '../collections.ts';
-import { type Candidate, scheduled, settled, type Settlement, type UrlState } from './url-state.ts';
+import {
+  amended,
+  type Amendment,
+  type Candidate,
+  scheduled,
+  settled,
+  type Settlement,
+  type UrlState,
+} from './url-state.ts';
 
 export interface UrlStore {
   /** Returns the items in the order of the ids. */
@@ -30,6 +38,7 @@ export interface UrlStore {
     settlements: Settlement[],
     known?: Map<string, Item<UrlState>>,
   ): Promise<UrlState[]>;
+  amend(amendments: Amendment[]): Promise<void>;
   /** Deletes the URLs of one of the `URL_SHARDS` whose latest run is gone. */
   forget(shard: number, isGone: (run: number) => boolean): Promise<void>;
 }
@@ -119,6 +128,10 @@ export function urlStore(store: Store, job: string): UrlStore {
         { known: await unlessKnown(ids, (id) => known?.get(id), read) },
       );
       return states as UrlState[];
+    },
+    async amend(amendments) {
+      const urlKeys = amendments.map(({ id }) => keys.url(job, id));
+      await updateAll<UrlState>(store, urlKeys, (old, index) => amended(old, amendments[index]!));
     },
     async forget(shard, isGone) {
       for await (const items of pages<UrlState>(store, { partition: partitions.urls(job)[shard]! })) {

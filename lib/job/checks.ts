@@ -25,6 +25,7 @@ const HEADER_NAME = /^[!#$%&'*+.^`|~\w-]+$/;
 const CLIENTS_OWN_HEADER = /^(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect)$/i;
 
 const TEXT_CHECKS: [keys: RegExp, check: (text: string, folder: string, path: Path) => string | undefined][] = [
+  [/^seeds\.url$/, badSeed],
   [/^seeds$/, (entry, folder) => (isSeedFile(entry, folder) ? missingFile(entry, folder) : badSeed(entry))],
   [/^(discover\.from|valves|(extract|valves|sinks)\.module)$/, missingFile],
   [/^fetch\.cookies$/, (entry, folder) => (namesSecret(entry) ? undefined : missingFile(entry, folder))],

@@ -31,6 +31,15 @@ const recordKind = {
 
 const itemFields = jsonFields.optional().describe("What to take from an item. Left out, the item's own fields.");
 
+const follow = <Fields extends z.ZodType>(link: z.ZodString, fields: Fields) =>
+  z
+    .strictObject({
+      link: link.describe("Where an item's link is."),
+      fields: fields.describe('What to take from the linked page.'),
+    })
+    .optional()
+    .describe('Joins each item with the page that it links to.');
+
 const anyExtractor = z
   .discriminatedUnion('type', [
     z.strictObject({ type: z.literal('product'), match }),
@@ -47,6 +56,7 @@ const anyExtractor = z
       ...recordKind,
       each: selector.optional().describe('Makes a record of each element that matches, and not one of the page.'),
       fields,
+      follow: follow(selector, fields),
     }),
     z
       .strictObject({
@@ -57,6 +67,7 @@ const anyExtractor = z
         attribute: z.string().min(1).optional().describe("The JSON is in this attribute of `script`'s element."),
         each: jsonPath.optional().describe('Makes a record of each value that this JSONPath selects.'),
         fields: itemFields,
+        follow: follow(jsonPath, z.union([jsonFields, fields])),
       })
       .refine(({ script, attribute }) => script ?? !attribute, 'expected "script" beside "attribute"'),
     z.strictObject({
@@ -76,7 +87,11 @@ const anyExtractor = z
     z.strictObject({ type: z.literal('module'), match, ...recordKind, ...userModule }),
   ])
   .refine(
-    (config) => !('fields' in config && config.fields) || (config.key ?? []).every((field) => field in config.fields!),
+    (config) =>
+      !('fields' in config && config.fields) ||
+      (config.key ?? []).every(
+        (field) => field in { ...config.fields, ...('follow' in config && config.follow?.fields) },
+      ),
     {
       path: ['key'],
       message: 'expected names from "fields"',

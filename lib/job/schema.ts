@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { changesSchema } from './alert-schema.ts';
 import { loginSchema } from './login.ts';
 import { extractorSchema, filterSchema, moduleSchema } from './record-schema.ts';
+import { pagingSchema, requestSchema } from './request-schema.ts';
 import { renderSchema } from './render.ts';
 import { sinkSchema } from './sink-schema.ts';
 import { contact, count, dollarAmount, duration, listOf, milliseconds, name, pattern, size, word } from './values.ts';
@@ -92,7 +93,9 @@ const discover = z.strictObject({
 
 export const jobSchema = z.strictObject({
   name: name.optional().describe("The job's name. The default is the file's."),
-  seeds: listOf(z.string()).default([]).describe('URLs, or seed files beside the job file.'),
+  seeds: listOf(z.union([z.string(), requestSchema]))
+    .default([])
+    .describe('URLs, requests, or seed files beside the job file.'),
   contact: contact.optional().describe('An email address or URL, sent in User-Agent and From.'),
   schedule: z.string().optional().describe('"every 6 hours", or five-field cron.'),
   timezone: z.string().default('UTC').describe('The time zone of a cron schedule.'),
@@ -119,6 +122,7 @@ export const jobSchema = z.strictObject({
   keepRuns: count(1).optional().describe('Only this many of the latest runs are kept.'),
   revisit: revisit.optional().describe('Visit pages that change often more often than the rest.'),
   discover: discover.optional().describe('Makes this a sub-domain discovery job.'),
+  paginate: listOf(pagingSchema).optional().describe('How the later pages of a list are asked for.'),
   extract: listOf(extractorSchema).default([]).describe('How records are taken from pages.'),
   filters: listOf(filterSchema).default([]).describe('Which pages and records are kept.'),
   valves: listOf(moduleSchema).default([]).describe('Modules of your own that every response passes.'),

@@ -18,6 +18,9 @@ const HAS_PASSWORD = {
   problem: 'a seed must not hold a user name or password; put them under fetch.auth in a job file',
 };
 
+/** The URL or the file that an entry of `seeds` names. */
+export const seedText = (seed: string | { url: string }): string => (typeof seed === 'string' ? seed : seed.url);
+
 export const isFile = (path: string): boolean => {
   try {
     return statSync(path).isFile();

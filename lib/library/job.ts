@@ -1,7 +1,7 @@
 import { parse } from 'node:path';
 import { type JobDefinition, loadJobFile, parseJob } from '../job/file.ts';
 import type { Job, WrittenJob as Written } from '../job/schema.ts';
-import { isSeedFile, parseSeed } from '../job/seed.ts';
+import { isSeedFile, parseSeed, seedText } from '../job/seed.ts';
 
 type OneOrMore<T> = T | T[];
 type InputSettings = Record<string, unknown>;
@@ -14,7 +14,8 @@ export interface JobInput extends Omit<Written, 'scope' | 'valves'> {
 
 /** As on the command line: the first seed's host, or its file's name. */
 function defaultName(job: JobInput | undefined): string {
-  const [first] = [job?.seeds].flat();
+  const [entry] = [job?.seeds].flat();
+  const first = entry && seedText(entry as Job['seeds'][number]);
   if (typeof first !== 'string') return 'job';
   if (isSeedFile(first, '.')) return parse(first).name;
   const seed = parseSeed(first);
@@ -25,5 +26,5 @@ export function definitionOf(job: JobInput | string): JobDefinition {
   if (typeof job === 'string') return /^https?:\/\//i.test(job) ? definitionOf({ seeds: job }) : loadJobFile(job);
   const definition = parseJob(job, { name: defaultName(job), folder: '.' });
   const [first] = definition.job.seeds;
-  return { ...definition, isNamedAfterHost: !job.name && first !== undefined && !isSeedFile(first, '.') };
+  return { ...definition, isNamedAfterHost: !job.name && first !== undefined && !isSeedFile(seedText(first), '.') };
 }

@@ -1,4 +1,5 @@
 import type { Commit } from '../archive/commits.ts';
+import { isProvisional } from '../archive/lists.ts';
 import type { Outcome } from '../archive/outcome.ts';
 import type { Backend, RunRef } from '../backends/ports.ts';
 import { undecidedOf } from '../reader/copies.ts';
@@ -16,7 +17,7 @@ export async function* polls(backend: Backend, over: AbortSignal): AsyncGenerato
 }
 
 /** The rows that a run's outcomes make, from its start until `over` aborts. No URL gives rows twice.
- * With `isOfRecords`, a page that may turn out to be a copy gives its rows last. */
+ * With `isOfRecords`, a page that may turn out to be a copy, or whose records may have moved, gives its rows last. */
 export async function* liveRowsOf<Row>(
   backend: Backend,
   ref: RunRef,
@@ -38,6 +39,7 @@ export async function* liveRowsOf<Row>(
     const pages = (await reader.pagesOf(commit)).filter((page) => !given.has(page.id));
     const distinct = isOfRecords ? await reader.withoutCopies(pages) : pages;
     const undecided = undecidedOf(isOfRecords ? pages : [], distinct);
+    if (isOfRecords && ref.run > 1) for (const page of distinct.filter(isProvisional)) undecided.add(page);
     if (mayWait && undecided.size > 0) unfinished.push(commit);
     for (const page of distinct) {
       const made = (mayWait && undecided.has(page)) || given.has(page.id) ? [] : rows(page);
@@ -46,7 +48,10 @@ export async function* liveRowsOf<Row>(
     }
   }
 
-  for await (const _ of polls(backend, over))
-    for (const commit of await reader.catchUp(await readRun(backend, ref))) yield* rowsIn(commit, true);
+  for await (const _ of polls(backend, over)) {
+    const run = await readRun(backend, ref);
+    for (const commit of await reader.catchUp(run)) yield* rowsIn(commit, true);
+    while (unfinished[0] && unfinished[0].at <= (run.moves?.doneAt ?? 0)) yield* rowsIn(unfinished.shift()!, false);
+  }
   for (const commit of unfinished) yield* rowsIn(commit, false);
 }

@@ -2,6 +2,7 @@
 import { basic, proxyOf } from '../fetch/request.ts';
 import type { LoginSettings } from '../job/login.ts';
 import type { Job } from '../job/schema.ts';
+import { requestSecretsOf, secretNamed } from '../job/request.ts';
 import { expandSecrets } from '../job/secrets.ts';
 import { CREDENTIAL_NAME, credentialsIn, isSessionCookie, looksLikeToken } from './tokens.ts';
 
@@ -42,6 +43,7 @@ export function secretsOf(job: Job): string[] {
   return [
     ...(job.login ? passwordsOf(job.login) : []),
     ...headerSecretsOf(job),
+    ...requestSecretsOf(job).map(secretNamed),
     ...job.fetch.auth.flatMap(({ origin, username, password }) =>
       secretsOfBasic(basic(expandSecrets(username), expandSecrets(password)), origin),
     ),

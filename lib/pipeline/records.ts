@@ -125,6 +125,23 @@ export const recordRow = (record: StoredRecord): RecordRow => ({
   lastSeen: new Date(record.lastSeen).toISOString(),
 });
 
+const FIELD_NAMES = new Map([...ROW_NAMES].map(([field, column]) => [column, field]));
+
+/** The record that a row was made of. */
+export function storedRecordOf(row: RecordRow): StoredRecord {
+  const { key, url, canonicalUrl, type, sources, firstSeen, lastSeen, ...columns } = row;
+  return {
+    key,
+    url,
+    ...(canonicalUrl && { canonicalUrl }),
+    type,
+    fields: Object.fromEntries(Object.entries(columns).map(([name, value]) => [FIELD_NAMES.get(name) ?? name, value])),
+    ...(sources && { sources: sources as Record<string, string> }),
+    firstSeen: Date.parse(firstSeen as string),
+    lastSeen: Date.parse(lastSeen as string),
+  };
+}
+
 /** The memory of a page that answered 304. */
 export const unchanged = (before: PageState, at: number): PageState =>
   before.records ? { ...before, records: before.records.map((record) => ({ ...record, lastSeen: at })) } : before;

@@ -1,5 +1,5 @@
 /** The one way to read what a run has committed. */
-import { type Commit, commitsOf, outcomeName, readOutcomes, type Storage } from '../archive/commits.ts';
+import { type Commit, commitsOf, outcomeName, readOutcomes, revisionName, type Storage } from '../archive/commits.ts';
 import type { Outcome } from '../archive/outcome.ts';
 import { padded } from '../backends/layout.ts';
 import type { Backend, RunRef } from '../backends/ports.ts';
@@ -13,8 +13,14 @@ export interface RunReader extends RunRef {
   commits: Commit[];
   /** Whether an outcome counts. That is true of at most one outcome of a URL. */
   isCurrent(outcome: Outcome): boolean;
+  /** Whether an amendment has taken its place, with the records that have moved. */
+  isAmended(outcome: Outcome): boolean;
+  /** Whether it counts as a fetch, amended or not. Logs and web archives ask this. */
+  isLastFetch(outcome: Outcome): boolean;
   /** Every outcome of a commit: attempts, robots.txt, sitemaps and those that no longer count. */
   outcomesOf(commit: Commit): Promise<Outcome[]>;
+  /** The same without amendments. */
+  fetchesOf(commit: Commit): Promise<Outcome[]>;
   /** The current outcomes of a commit's pages, with those that were kept from the run before. */
   pagesOf(commit: Commit): Promise<Outcome[]>;
   /** The same outcomes, less the records and changes that their canonical pages have in this run. */
@@ -41,7 +47,12 @@ export function readerOf(storage: Storage, { job, run }: RunRef, known: Commit[]
     newest = Math.max(newest, commit.at);
   }
 
-  function isCurrent(outcome: Outcome): boolean {
+  const isAmended = (outcome: Outcome): boolean => retracted.size > 0 && retracted.has(revisionName(outcome));
+
+  const isCurrent = (outcome: Outcome): boolean =>
+    isLastFetch(outcome) && (outcome.kind !== undefined || !isAmended(outcome));
+
+  function isLastFetch(outcome: Outcome): boolean {
     if (outcome.disposition === 'retry') return false;
     // These are not in the frontier, so a retraction with their id means the page at the same URL.
     return outcome.kind === 'robots' || outcome.kind === 'part' || !retracted.has(outcomeName(outcome));
@@ -62,10 +73,25 @@ export function readerOf(storage: Storage, { job, run }: RunRef, known: Commit[]
 
   known.forEach(add);
   const outcomesOf = (commit: Commit): Promise<Outcome[]> => readOutcomes(storage, job, commit);
+  const fetchesOf = async (commit: Commit): Promise<Outcome[]> =>
+    (await outcomesOf(commit)).filter(({ amends }) => !amends);
   const pagesOf = async (commit: Commit): Promise<Outcome[]> =>
     (await outcomesOf(commit)).filter((outcome) => !outcome.kind && isCurrent(outcome));
   const withoutCopies = copyRemover(storage, { job, run });
-  return { storage, job, run, commits, isCurrent, outcomesOf, pagesOf, withoutCopies, catchUp };
+  return {
+    storage,
+    job,
+    run,
+    commits,
+    isCurrent,
+    isAmended,
+    isLastFetch,
+    outcomesOf,
+    fetchesOf,
+    pagesOf,
+    withoutCopies,
+    catchUp,
+  };
 }
 
 /** A reader of all that a run has committed so far. */

@@ -1,5 +1,5 @@
 /** The next commit, while it is still only in memory. */
-import type { Tally } from '../archive/commits.ts';
+import { revisionName, type Tally } from '../archive/commits.ts';
 import { countsOf } from '../archive/counts.ts';
 import { type Counts, entryOf, noCounts, type Outcome } from '../archive/outcome.ts';
 import { segmentWriter, type SegmentWriter } from '../archive/segment.ts';
@@ -12,13 +12,14 @@ import { getsPages } from '../job/needs.ts';
 import { rulesFor } from './politeness.ts';
 import type { HostReport, ItemCache, Plan } from './roll-forward.ts';
 import type { QueueChunk } from '../frontier/queue-chunks.ts';
-import type { Candidate, Settlement, UrlState } from '../frontier/url-state.ts';
+import type { Amendment, Candidate, Settlement, UrlState } from '../frontier/url-state.ts';
 
 export interface Draft extends ItemCache {
   commit: string;
   segment: SegmentWriter;
   settlements: Settlement[];
   candidates: Map<string, Candidate>;
+  amendments: Amendment[];
   /** Some of them are for hosts that are having no turn in this session. */
   wakes: boolean;
   /** A filter has dropped a record that was once current, which a sink may still hold. */
@@ -40,6 +41,7 @@ export function newDraft(ref: RunRef, job: Job, commit: string, now: number): Dr
     segment: segmentWriter(ref.job, name, info),
     settlements: [],
     candidates: new Map(),
+    amendments: [],
     wakes: false,
     hasFiltered: false,
     chunks: new Map(),
@@ -77,6 +79,15 @@ export function addOutcome(draft: Draft, outcome: Outcome, item?: Item<UrlState>
   if (item) draft.known.set(id, item);
 }
 
+/** The first outcome that a page gets in a run retracts none. */
+export function addAmendment({ segment, tally, amendments }: Draft, outcome: Outcome): void {
+  const { place, revision } = outcome.amends!;
+  const retracts = revision > 0 ? revisionName(outcome, revision - 1) : undefined;
+  amendments.push({ id: outcome.id, from: place, to: segment.addOutcome(outcome), retracts });
+  tally.records += outcome.pageState?.records?.length ?? 0;
+  tally.changes += outcome.changes?.length ?? 0;
+}
+
 export function addNotice({ tally }: Draft, notice: string): void {
   if (tally.notices.length < 3) tally.notices.push(notice.slice(0, 500));
 }
@@ -106,6 +117,7 @@ export function planOf(draft: Draft, job: Job, session: string, at: number): Pla
     at,
     settlements,
     candidates,
+    amendments: draft.amendments.length > 0 ? draft.amendments : undefined,
     chunks: [...draft.chunks.values()],
     hosts,
     precedences: Object.fromEntries(precedences),

@@ -15,7 +15,7 @@ import {
   chunkWrite,
   retryChunks,
 } from '../frontier/queue-chunks.ts';
-import { type Candidate, isKept, type Settlement, type UrlState } from '../frontier/url-state.ts';
+import { type Amendment, type Candidate, isKept, type Settlement, type UrlState } from '../frontier/url-state.ts';
 import { urlStore } from '../frontier/url-store.ts';
 
 /** How a turn ended: with URLs left, with none that are due, or with the host's budget spent. */
@@ -37,6 +37,7 @@ export interface Plan {
   at: number;
   settlements: Settlement[];
   candidates: Candidate[];
+  amendments?: Amendment[];
   /** Queue chunks to shorten or delete. */
   chunks: QueueChunk[];
   hosts: HostReport[];
@@ -76,9 +77,14 @@ function countsOf({ commit, settlements }: Plan, settled: UrlState[], scheduled:
   return counts;
 }
 
-function retractionsOf({ commit, settlements }: Plan, settled: UrlState[], scheduled: UrlState[]): string[] {
+function retractionsOf(
+  { commit, settlements, amendments = [] }: Plan,
+  settled: UrlState[],
+  scheduled: UrlState[],
+): string[] {
   const overtaken = settled.filter((state, index) => isKept(state) && isFinal(settlements[index]!.result.disposition));
   return [
+    ...amendments.flatMap(({ retracts }) => retracts ?? []),
     ...overtaken.map(({ id }) => retraction(id, 'kept')),
     ...scheduled.flatMap(({ id, returns = [] }) =>
       returns.filter(({ by }) => by === commit).map(({ step, as = id }) => retraction(as, step)),
@@ -143,6 +149,7 @@ export async function rollForward(
     known: cache?.known,
     onPut: (item) => cache?.claimed.push(item),
   });
+  if (plan.amendments) await urls.amend(plan.amendments);
   const chunks = packChunks(plan.commit, plan.at, queuedBy(plan, scheduled));
   await store.write([...chunks, ...plan.chunks].map((chunk) => chunkWrite(ref, chunk)));
   await saveHosts(backend, ref, plan);

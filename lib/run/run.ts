@@ -85,6 +85,10 @@ export interface Run extends RunRef {
   carrying?: number;
   /** How many URLs it began with, if it follows another run. */
   carried?: number;
+  /** The run before had later pages of lists, which were not queued. */
+  hasLaterPages?: true;
+  /** The latest search for records that have moved: how many of its edits are made, and when the last was. */
+  moves?: { plan: string; edits: number; doneAt?: number };
   /** `pauseAtFinish` has paused it, when it had discovered this many URLs. */
   pausedAtFinish?: number;
   /**

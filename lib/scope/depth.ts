@@ -14,6 +14,10 @@ export interface Novelty {
   sign: string;
   /** How many pages past `FREE_HOPS` on the way to it, itself included, showed the same as the one before them. */
   repeats: number;
+  /** Under `paginate`: the sign of the list's first page, how many pages have come, and whether the last one named this. */
+  first?: string;
+  pages?: number;
+  isPromised?: true;
 }
 
 const PAGE_NUMBER = /[/?&;_-](?:p|pg|page|paged|pagenum|seite|pagina)[/=_-]?\d/i;

@@ -84,7 +84,8 @@ export function createScope(job: ScopedJob, isRoot: (key: string) => boolean, no
     const redirects = trailingRedirects(lineage.path);
     if (redirects > MAX_REDIRECTS)
       return { code: -4001, kind: 'trap', rule: `it lies past ${MAX_REDIRECTS} redirects in a row` };
-    if (redirects === lineage.path.length) return undefined;
+    // The job itself asks for a list's next page and for a card's.
+    if (redirects === lineage.path.length || 'NF'.includes(lineage.path.at(-1 - redirects)!)) return undefined;
 
     if (latest?.url !== lineage.root) latest = { url: lineage.root, root: scopeRootOf(lineage.root, mode) };
     const { root } = latest;

@@ -65,6 +65,15 @@ export type IdentitySettings = Pick<Job, 'render'> & { scope: Pick<Job['scope'],
 export const identifiesAlike = (a: IdentitySettings, b: IdentitySettings): boolean =>
   usesBrowser(a) === usesBrowser(b) && a.scope.ignoreParameters.join('&') === b.scope.ignoreParameters.join('&');
 
+/** Requests to one URL differ by their bodies, and by the card that each is made for. */
+export function withRequest(target: Target, request?: { body?: string }, card?: { id: string }): Target {
+  if (request?.body === undefined && !card) return target;
+  return {
+    ...target,
+    id: hash('sha256', JSON.stringify([target.id, request?.body, card?.id]), 'base64url').slice(0, 22),
+  };
+}
+
 /** Targets are shared between callers, who must not change them. */
 export function createIdentity(job: IdentitySettings): (url: string) => Target | undefined {
   const canonicalForm = createCanonicalForm(job.scope.ignoreParameters);

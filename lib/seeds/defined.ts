@@ -2,8 +2,9 @@
 import { resolve } from 'node:path';
 import { GossamerError } from '../errors.ts';
 import type { JobDefinition } from '../job/file.ts';
+import { secretNamesIn, templateOf } from '../job/request.ts';
 import type { Job } from '../job/schema.ts';
-import { isSeedFile, parseSeed } from '../job/seed.ts';
+import { isSeedFile, parseSeed, seedText } from '../job/seed.ts';
 import { hostKey } from '../scope/url.ts';
 import { asDomain, domainMatcher } from './domains.ts';
 import { createIdMap } from './id-map.ts';
@@ -16,8 +17,9 @@ export type { SeedProblem } from './sources.ts';
 export async function* definedSeeds({ job, folder }: JobDefinition, onProblem?: OnProblem): AsyncGenerator<Seed> {
   const fileOf = (written: string) => fileOnDisk(written, resolve(folder, written));
   let any = false;
-  for (const written of job.seeds) {
-    if (isSeedFile(written, folder)) {
+  for (const entry of job.seeds) {
+    const written = seedText(entry);
+    if (entry === written && isSeedFile(written, folder)) {
       for await (const { url } of listedSeeds(fileOf(written), onProblem)) {
         any = true;
         yield { url, defined: true };
@@ -26,7 +28,8 @@ export async function* definedSeeds({ job, folder }: JobDefinition, onProblem?: 
       const seed = parseSeed(written);
       if ('problem' in seed) throw new GossamerError('BAD_JOB', `A seed of ${job.name} is unusable: ${seed.problem}.`);
       any = true;
-      yield { url: seed.url, defined: true };
+      const request = typeof entry === 'string' ? undefined : templateOf(entry, secretNamesIn(entry));
+      yield { url: seed.url, request, defined: true };
     }
   }
   if (job.discover) {
@@ -35,7 +38,10 @@ export async function* definedSeeds({ job, folder }: JobDefinition, onProblem?: 
     if (!any && from.length === 0)
       for (const domain of domains) yield { url: `https://${asDomain(domain)}/`, defined: true };
   } else if (!any && job.seeds.length > 0 && !job.runWhileEmpty) {
-    throw new GossamerError('BAD_JOB', `There is no usable URL in ${job.seeds.join(', ')}. Give one URL a line.`);
+    throw new GossamerError(
+      'BAD_JOB',
+      `There is no usable URL in ${job.seeds.map(seedText).join(', ')}. Give one URL a line.`,
+    );
   }
 }
 
@@ -48,7 +54,8 @@ export async function* withDefined(job: Job, list: SeedList, defined: AsyncItera
   let isNew = true;
   for await (const seed of list()) {
     isNew = false;
-    if (seed.defined || !seed.removed) listed.set(idOf(seed.url), seed.removed ? -seed.since! : seed.since!);
+    if (seed.defined || !seed.removed)
+      listed.set(idOf(seed.url, seed.request), seed.removed ? -seed.since! : seed.since!);
     if (seed.replaces) replacements.set(idOf(seed.replaces), seed);
   }
 
@@ -57,7 +64,7 @@ export async function* withDefined(job: Job, list: SeedList, defined: AsyncItera
     if (!seed.defined) sighted.push(seed);
     else if (isNew) yield seed;
     else {
-      const id = idOf(seed.url);
+      const id = idOf(seed.url, seed.request);
       const since = listed.get(id);
       if (replacements.has(id)) yield replacements.get(id)!;
       yield { ...seed, since: since && Math.abs(since), removed: (since ?? 0) < 0 || undefined };

@@ -6,7 +6,7 @@ import { randomId, update } from '../backends/table.ts';
 import { batches } from '../collections.ts';
 import { GossamerError } from '../errors.ts';
 import type { Job } from '../job/schema.ts';
-import { createIdentity, identifiesAlike } from '../scope/url.ts';
+import { createIdentity, identifiesAlike, withRequest } from '../scope/url.ts';
 import { createIdMap } from './id-map.ts';
 import { rootsWriter } from './roots.ts';
 import {
@@ -43,7 +43,8 @@ async function putSeeds(backend: Backend, id: string, job: Job, revision: number
   const listed = createIdMap();
   let count = 0;
   const lineOf = (seed: Seed): string => {
-    const target = identify(seed.url);
+    const plain = identify(seed.url);
+    const target = plain && withRequest(plain, seed.request);
     if (!target || listed.get(target.id)) return '';
     listed.set(target.id, 1);
     if (!seed.removed) {
@@ -51,8 +52,8 @@ async function putSeeds(backend: Backend, id: string, job: Job, revision: number
       count++;
     }
     // The order of the fields is fixed, so that the same list has the same digest.
-    const { since = revision, defined, removed, source, linked, replaces } = seed;
-    return `${JSON.stringify({ url: target.url, since, defined, removed, source, linked, replaces })}\n`;
+    const { since = revision, defined, removed, source, linked, replaces, request } = seed;
+    return `${JSON.stringify({ url: target.url, since, defined, removed, source, linked, replaces, request })}\n`;
   };
   async function* content(): AsyncGenerator<Buffer> {
     for await (const batch of batches(seeds, 1000)) {

@@ -3,13 +3,15 @@ import { jobFolder, keys } from '../backends/layout.ts';
 import type { Backend, Blobs } from '../backends/ports.ts';
 import { read } from '../backends/table.ts';
 import { GossamerError } from '../errors.ts';
+import type { RequestTemplate } from '../job/request.ts';
 import type { Job } from '../job/schema.ts';
-import { createIdentity, type IdentitySettings } from '../scope/url.ts';
+import { createIdentity, type IdentitySettings, withRequest } from '../scope/url.ts';
 import { readRoots, type Roots } from './roots.ts';
 import type { FormerSink } from './former-sinks.ts';
 
 export interface Seed {
   url: string;
+  request?: RequestTemplate;
   /** The revision that listed it. A running crawl loads those that are newer than it has seen. */
   since?: number;
   /** The job's definition names it, so it leaves the list when it leaves the definition. */
@@ -72,11 +74,11 @@ export const loadRoots = async (blobs: Blobs, job: string, settings: Settings): 
 export const sourceOf = ({ source, defined }: Seed): string => source ?? (defined ? 'job file' : 'added');
 
 /** Two seeds are the same if a crawl would fetch only one of them. */
-export function seedIdentity(job: Job): (url: string) => string {
+export function seedIdentity(job: Job): (url: string, request?: RequestTemplate) => string {
   const identify = createIdentity(job);
-  return (url) => {
+  return (url, request) => {
     const target = identify(url);
-    if (target) return target.id;
+    if (target) return withRequest(target, request).id;
     throw new GossamerError(
       'USAGE',
       'A seed must be an http:// or https:// URL with a host name of at most 255 characters.',

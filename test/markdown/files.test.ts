@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { extractRecords, toMarkdown } from '../../lib/pipeline/index.ts';
+import { toMarkdown } from '../../lib/markdown/index.ts';
+import { extractRecords } from '../../lib/pipeline/index.ts';
 import { readPdfs } from '../../bench/markdown/pdf-tables.ts';
 import { scorePdfs } from '../../bench/markdown/main.ts';
 import { itWithShared, shared } from '../support/shared.ts';

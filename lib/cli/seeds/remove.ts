@@ -9,7 +9,7 @@ export function run(flags: Flags, name: string, written: string[]): Promise<void
   const urls = urlsOf(written);
   return changeSeeds(flags, name, async (backend, id) => {
     const settings = await reviseJob(backend, id, { seeds: (list, job) => withRemoved(job, list, urls) });
-    const removed = new Set(urls.map(seedIdentity(settings.job))).size;
+    const removed = new Set(urls.map((url) => seedIdentity(settings.job)(url))).size;
     return { settings, figures: { removed }, text: `Removed ${counted(removed, 'seed')}.` };
   });
 }

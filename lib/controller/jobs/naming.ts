@@ -2,7 +2,7 @@
 import type { Backend } from '../../backends/ports.ts';
 import type { JobDefinition } from '../../job/file.ts';
 import type { Job } from '../../job/schema.ts';
-import { parseSeed } from '../../job/seed.ts';
+import { parseSeed, seedText } from '../../job/seed.ts';
 import { createIdentity } from '../../scope/url.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { listJobs } from './jobs.ts';
@@ -17,8 +17,8 @@ export function droppedSeeds(before: Job, after: Job): string[] {
     const seed = parseSeed(written);
     return ('url' in seed && identify(seed.url)?.id) || written;
   };
-  const kept = new Set(after.seeds.map(idOf));
-  return before.seeds.filter((written) => !kept.has(idOf(written)));
+  const kept = new Set(after.seeds.map(seedText).map(idOf));
+  return before.seeds.map(seedText).filter((written) => !kept.has(idOf(written)));
 }
 
 /** Takes the name of the host's job with the most seeds that are all still given, or else a free one: `HOST-2`. */

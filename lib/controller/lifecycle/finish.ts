@@ -5,6 +5,7 @@ import { isFailure } from '../../run/failure.ts';
 import { readRun, type Run, updateRun } from '../../run/run.ts';
 import type { TaskContext } from '../tasks/tasks.ts';
 import { finishTasks } from '../tasks/tasks.ts';
+import { settleMoves } from '../moves/index.ts';
 import { keepUnreached } from './keep.ts';
 import { prepare } from './prepare.ts';
 import { wakeQueuedHosts } from '../../frontier/hosts.ts';
@@ -31,6 +32,8 @@ export async function finish(context: TaskContext): Promise<Run> {
   // A retry passes over the hosts that have only other URLs, and the run may yet be continued.
   if (context.run.retrying) await wakeQueuedHosts(backend.store, context.run, backend.clock.now());
   if (!(await seal(context))) return readRun(backend, context.run);
+  if (!(await settleMoves({ ...context, run: await readRun(backend, context.run) })))
+    return readRun(backend, context.run);
   const run = finished(await readRun(backend, context.run), backend.clock.now());
   for (const task of finishTasks) if (!(await task({ ...context, run }))) return readRun(backend, run);
   return updateRun(backend, run, (now) => (now.state === 'STOPPING' ? finished(now, run.endedAt!) : undefined));

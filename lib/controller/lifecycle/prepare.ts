@@ -1,5 +1,7 @@
 /** Queues a run's seeds, and the pages of the run before. It can stop after any commit and go on from there. */
 import { damagedFiles } from '../../archive/damage.ts';
+import { isLaterPage } from '../../archive/lists.ts';
+import { withRequest } from '../../scope/url.ts';
 import { type Entry, entryOf, type Outcome, pageOf } from '../../archive/outcome.ts';
 import type { Backend, RunRef } from '../../backends/ports.ts';
 import { batches } from '../../collections.ts';
@@ -52,7 +54,12 @@ async function loadSeeds(loading: Loading, run: Run): Promise<boolean> {
     if (wanted.length === 0) continue;
     await queue(
       loading,
-      wanted.map(({ url }) => ({ ...admission.start(admission.identify(url)!), seed: url, again })),
+      wanted.map(({ url, request }) => ({
+        ...admission.start(withRequest(admission.identify(url)!, request)),
+        seed: url,
+        request,
+        again,
+      })),
     );
     if (batch.length < URLS_A_COMMIT) continue;
     const { asked } = await updateRun(backend, run, (run) => ({ ...run, loading: { revision, lines } }));
@@ -106,7 +113,7 @@ async function* pagesOfDamagedIndexes({ backend, admission }: Loading, { job, ru
   const segments = files.flatMap(({ segment, kind }) => (kind === 'index' && parseInt(segment) === run ? segment : []));
   for await (const [state] of urlsIn(backend.store, job, new Set(segments))) {
     const entry = { ...entryOf(state), notBefore: undefined, chain: undefined };
-    if (!/ER*$/.test(entry.path) && !admission.refusal(entry)) yield entry;
+    if (!/ER*$/.test(entry.path) && !(entry.list ?? entry.request) && !admission.refusal(entry)) yield entry;
   }
 }
 
@@ -116,21 +123,23 @@ async function carryPages(loading: Loading, run: Run): Promise<void> {
   const reader = await openReader(backend, before);
   const known = await itemsToCarry(backend, before);
   let entries: Entry[] = [];
+  let { hasLaterPages } = run;
   for (const commit of reader.commits.filter(({ at }) => at >= run.carrying!)) {
     for (const outcome of await reader.pagesOf(commit)) {
       const entry = { ...entryOf(outcome), notBefore: undefined, chain: undefined };
-      if (isWorthRevisiting(outcome) && !admission.refusal(entry)) entries.push(entry);
+      if (isLaterPage(outcome)) hasLaterPages = true;
+      else if (isWorthRevisiting(outcome) && !admission.refusal(entry)) entries.push(entry);
     }
     if (entries.length < URLS_A_COMMIT) continue;
     await queue(loading, await underPresentIds(loading, entries), known);
     entries = [];
-    await updateRun(backend, run, (run) => ({ ...run, carrying: commit.at }));
+    await updateRun(backend, run, (run) => ({ ...run, carrying: commit.at, hasLaterPages }));
     if (loading.mustStop()) return;
   }
   await queue(loading, await underPresentIds(loading, entries), known);
   for await (const lost of batches(pagesOfDamagedIndexes(loading, before), URLS_A_COMMIT))
     await queue(loading, await underPresentIds(loading, lost));
-  await updateRun(backend, run, (run) => ({ ...run, carrying: undefined }));
+  await updateRun(backend, run, (run) => ({ ...run, carrying: undefined, hasLaterPages }));
 }
 
 /** A run that is stopping loads no more seeds, but still takes over the earlier pages: the next run needs them. */

@@ -11,7 +11,7 @@ import type { Job } from '../../job/schema.ts';
 import { addCandidate, addOutcome } from '../../run/draft.ts';
 import { type Run, updateRun } from '../../run/run.ts';
 import type { WorkerSession } from '../../run/session.ts';
-import { createIdentity } from '../../scope/url.ts';
+import { createIdentity, withRequest } from '../../scope/url.ts';
 import type { Settings } from '../../seeds/settings.ts';
 import { letLeaseRenew } from '../edits/session.ts';
 
@@ -83,7 +83,7 @@ export async function rekeyUrls(
     for await (const items of pages<UrlState>(backend.store, { partition })) {
       const moves = items
         .filter(({ value }) => !value.kind && isSecondPass === (value.run === run.run && isWaiting(value)))
-        .map((item) => ({ item, id: identify(item.value.url)!.id }))
+        .map((item) => ({ item, id: withRequest(identify(item.value.url)!, item.value.request, item.value.card).id }))
         .filter(({ item, id }) => id !== item.value.id);
       if (moves.length > 0) await moveItems(backend, run, moves);
       if (moves.length > 0 && isSecondPass) await requeue(session, job, moves, backend.clock.now());

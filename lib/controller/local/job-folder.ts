@@ -21,7 +21,10 @@ function load(path: string): FiledJob {
   const own = versionOf([path]);
   const definition = loadJobFile(path);
   const { job, folder } = definition;
-  const seedFiles = job.seeds.filter((seed) => isSeedFile(seed, folder)).map((seed) => resolve(folder, seed));
+  const seedFiles = job.seeds
+    .filter((seed) => typeof seed === 'string')
+    .filter((seed) => isSeedFile(seed, folder))
+    .map((seed) => resolve(folder, seed));
   return {
     definition,
     paths: [path, ...seedFiles],

@@ -7,6 +7,7 @@ import { deliverMeanwhile, deliverRemaining } from './deliver.ts';
 import { storeFoundHosts } from './found-hosts.ts';
 import { callHooks } from './hooks.ts';
 import { pruneRuns } from '../jobs/prune.ts';
+import { settleMovesWhenIdle } from '../moves/index.ts';
 import { deliverNotices } from './notices.ts';
 import { writeReports } from './reports.ts';
 import { writeTables } from './tables.ts';
@@ -30,7 +31,7 @@ const finishHooks: FinishTask = async ({ backend, run, settings }) => {
   return true;
 };
 
-export const tickTasks: TickTask[] = [deliverMeanwhile, timedCheckpoint];
+export const tickTasks: TickTask[] = [settleMovesWhenIdle, deliverMeanwhile, timedCheckpoint];
 
 export const finishTasks: FinishTask[] = [
   finishHooks,

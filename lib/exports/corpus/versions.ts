@@ -26,7 +26,7 @@ function isRemoved({ url, answer, changes }: Outcome, { result, lack }: Verdict)
 export function versionIn(outcome: Outcome): Version {
   const { answer, earlier, blocked, notes } = outcome;
   const verdict = verdictOf(outcome);
-  if (isRemoved(outcome, verdict)) return 'removed';
+  if (isRemoved(outcome, verdict) || notes?.includes('delisted')) return 'removed';
   // A challenge is stored with status 200 too, but with no extraction hash.
   if (earlier?.status === 200 && earlier.extractionHash) return { answer: earlier };
   const { result, lack } = verdict;

@@ -9,9 +9,10 @@ import { parseSeed } from '../../job/seed.ts';
 import { selectorFault } from '../../job/selector.ts';
 import { isEmptyShell } from '../../document/shell.ts';
 import type { MarkdownOptions } from '../../markdown/types.ts';
-import { createPipeline, markdownOptionsOf, toMarkdown } from '../../pipeline/index.ts';
+import { createPipeline, markdownOptionsOf, rowsIn } from '../../pipeline/index.ts';
+import { toMarkdown } from '../../markdown/index.ts';
 import { modulesIn } from '../../pipeline/plugins/modules.ts';
-import { extractedRow, type Fields } from '../../pipeline/records.ts';
+import type { Fields } from '../../pipeline/records.ts';
 import { openPageLoader } from './load.ts';
 
 export interface ScrapeOptions extends MarkdownOptions {
@@ -111,8 +112,8 @@ export async function openScraper(written: string[], options: ScrapeOptions = {}
       url: page.url,
       ...article,
       ...(problems.length > 0 && { problem: problems.join('; ') }),
-      links: found.links.filter(({ hop }) => hop === 'L').map((link) => link.url),
-      records: (found.pageState?.records ?? []).map((record) => extractedRow(page.url, record)),
+      links: [...(found.next ?? []), ...found.links].flatMap((link) => (link.hop === 'E' ? [] : link.url)),
+      records: rowsIn(page.url, found),
     };
   }
 

@@ -1,6 +1,9 @@
 /** Which of a page's records is which of those that it had before. */
 import { createHash } from 'node:crypto';
 import type { DroppedRecords, Extracted, StoredRecord } from '../records.ts';
+import type { Job } from '../../job/schema.ts';
+import { givesType } from '../extractors/extraction.ts';
+import { anyOf } from '../matching.ts';
 import { steady } from './sameness.ts';
 
 /** Records that differ in one of these are different things, unless a better sign says otherwise. */
@@ -11,6 +14,8 @@ const MAX_KEY_BYTES = 1024;
 
 export const fingerprint = (content: string | Buffer): string =>
   createHash('sha256').update(content).digest('base64url').slice(0, 22);
+
+export const shortHash = (text: string, length = 10): string => fingerprint(text).slice(0, length);
 
 const valueOf = (record: Extracted, field: string): string => steady(field, record.fields[field]);
 const differIn = (a: Extracted, b: Extracted, field: string): boolean =>
@@ -23,6 +28,22 @@ export const isIdentified = (record: Extracted): boolean => IDENTIFIERS.some((fi
 /** The field that best tells a record from others, if it has one. */
 export const identityOf = (record: Extracted): string[] =>
   [...IDENTIFIERS, ...LABELS].filter((field) => field in record.fields).slice(0, 1);
+
+/** Returns a function that gives the fields which the job names as the `key` of a type of record on a page. */
+export function keysOf({ extract }: Pick<Job, 'extract'>): (type: string, url?: string) => string[] | undefined {
+  const keys = extract.flatMap((config) =>
+    'key' in config && config.key ? { config, applies: anyOf(config.match), fields: config.key } : [],
+  );
+  return (type, url) => keys.find((key) => givesType(key.config, type) && (!url || key.applies(url)))?.fields;
+}
+
+/** What a record is known by within its site, on whichever page it stands. One with no telling field is known by them all. */
+export function signOf(record: Extracted, key: string[] | undefined): string {
+  const fields = (key ?? identityOf(record)).filter((field) => field in record.fields);
+  const values =
+    fields.length > 0 ? [...fields, 'variant'].map((field) => valueOf(record, field)) : steady('', record.fields);
+  return JSON.stringify([record.type, fields, values]);
+}
 
 /** A page's only record is replaced, and not changed, when no number stays and it is another variant or product. */
 function isReplaced(old: Extracted, record: Extracted): boolean {

@@ -65,7 +65,7 @@ function isHollow(old: Fields, { fields: now, blank }: Extracted): boolean {
   return !hasNews && (lost.includes('price') || lost.length > survivors.length);
 }
 
-const changeOf = (change: Change['change'], record: StoredRecord): Change => ({
+export const changeOf = (change: Change['change'], record: StoredRecord): Change => ({
   url: record.url,
   key: record.key,
   change,
@@ -77,6 +77,13 @@ function haveLostIdentity(olds: StoredRecord[], news: Extracted[], lost: string[
   const isBare = ({ fields }: Extracted): boolean => Object.values(fields).every((value) => typeof value === 'boolean');
   const identity = key ?? (olds.length > 1 ? identityOf(olds[0]!) : []);
   return lost.length > 0 && (news.every(isBare) || identity.some((name) => lost.includes(name)));
+}
+
+/** A record that has come from another page keeps its key and its past. */
+export function movedRecord(old: StoredRecord, arrival: StoredRecord): { record: StoredRecord; change?: Change } {
+  const record = { ...arrival, key: old.key, firstSeen: old.firstSeen };
+  const fields = (old.outdated ? offerDifferences : differences)(old.fields, record.fields);
+  return { record, change: Object.keys(fields).length > 0 ? { ...changeOf('changed', record), fields } : undefined };
 }
 
 export const removals = (before: PageState | undefined): Change[] =>

@@ -1,4 +1,5 @@
 /** What the author of a module sees. A module's default export is a valve, an extractor or a sink. */
+import type { WrittenRequest } from '../../job/request.ts';
 import type { Link } from '../valve-types.ts';
 import type { Change, Extracted, RecordRow, Value } from '../records.ts';
 
@@ -27,8 +28,8 @@ export interface RunName {
 export interface Verdict {
   /** The reason to disregard the page. */
   drop?: string;
-  /** Replaces the page's links. A string is an ordinary link, and may be relative. */
-  links?: (Link | string)[];
+  /** Replaces the page's links. A string is an ordinary link, and may be relative. A request may be a POST. */
+  links?: (Link | WrittenRequest | string)[];
   /** Replaces the page's records. */
   records?: Extracted[];
   /** Words for the crawl log. */

@@ -1,5 +1,7 @@
 /** The checks on what comes out of a user's module. */
 import * as z from 'zod';
+import { checkBody, writtenRequest } from '../../job/request-schema.ts';
+import { templateOf, withoutSecrets, type WrittenRequest } from '../../job/request.ts';
 import type { Link } from '../valve-types.ts';
 import type { Extracted, Fields } from '../records.ts';
 
@@ -9,7 +11,14 @@ const fields = z
 
 const verdict = z.strictObject({
   drop: z.string().optional(),
-  links: z.array(z.union([z.string(), z.object({ url: z.string(), hop: z.enum(['L', 'E']).default('L') })])).optional(),
+  links: z
+    .array(
+      z.union([
+        z.string(),
+        z.object({ ...writtenRequest, hop: z.enum(['L', 'E']).default('L') }).superRefine(checkBody),
+      ]),
+    )
+    .optional(),
   records: z
     .array(z.object({ type: z.string(), fields, sources: z.record(z.string(), z.string()).optional() }))
     .optional(),
@@ -32,15 +41,19 @@ export function readFound(answer: unknown, defaultType: string): Extracted[] {
   );
 }
 
+/** `secrets` are the names of those that the valve was given. */
 export function readVerdict(
   answer: unknown,
   base: string,
+  secrets: string[],
 ): { drop?: string; links?: Link[]; records?: Extracted[]; notes?: string[] } {
   const { links, ...rest } = checked(verdict, answer ?? {}, 'nothing, or an object with drop, links, records or notes');
   const absolute = links?.flatMap((entry) => {
-    const link: Link = typeof entry === 'string' ? { url: entry, hop: 'L' } : entry;
-    const url = URL.parse(link.url, base);
-    return url && /^https?:$/.test(url.protocol) ? [{ ...link, url: url.href }] : [];
+    const written: WrittenRequest & Link = typeof entry === 'string' ? { url: entry, hop: 'L' } : entry;
+    const { value: link, names } =
+      secrets.length > 0 ? withoutSecrets(written, secrets) : { value: written, names: [] };
+    const [url, request] = [URL.parse(link.url, base), templateOf(link, names)];
+    return url && /^https?:$/.test(url.protocol) ? [{ url: url.href, hop: link.hop, ...(request && { request }) }] : [];
   });
   return { ...rest, links: absolute };
 }

@@ -1,6 +1,7 @@
 /** Runs a user's module in a thread of its own, which can be ended whatever the module is doing. */
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../errors.ts';
+import { expandSecrets } from '../../job/secrets.ts';
 import type { ModuleConfig } from '../../job/record-schema.ts';
 import { HEAP_MB, threadLimits, watchLimits } from '../../threads/limits.ts';
 import { type ModuleLoader, placeInModule } from './modules.ts';
@@ -38,6 +39,11 @@ parentPort.on('message', async ({ method, argument }) => {
 });
 parentPort.postMessage({});
 `;
+
+const withSecrets = (options: unknown): unknown =>
+  JSON.parse(JSON.stringify(options), (_, value: unknown) =>
+    typeof value === 'string' ? expandSecrets(value) : value,
+  );
 
 type Method = 'start' | 'pass' | 'finish' | 'extract' | 'deliver';
 
@@ -88,7 +94,7 @@ export function moduleThread(
     const fresh = new Worker(PROGRAM, {
       eval: true,
       execArgv: [],
-      workerData: { source, options },
+      workerData: { source, options: withSecrets(options) },
       resourceLimits: threadLimits(),
     });
     // A thread that dies between calls is replaced at the next one.

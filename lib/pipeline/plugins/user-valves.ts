@@ -1,6 +1,7 @@
 import type { ValveNote } from '../../notes.ts';
 import { messageOf } from '../../errors.ts';
 import type { ModuleConfig } from '../../job/record-schema.ts';
+import { secretNamesIn } from '../../job/request.ts';
 import type { RunName } from './define.ts';
 import { anyOf } from '../matching.ts';
 import { moduleThread } from './module-thread.ts';
@@ -31,21 +32,23 @@ export function openUserValves(configs: readonly ModuleConfig[], modules: Module
   const valves = configs.map((config) => ({
     valve: config.module,
     applies: anyOf(config.match),
+    secrets: secretNamesIn(config.options),
     thread: moduleThread(config, modules),
   }));
   return {
     async pass(page, links, records) {
       const passed: ValveResult = { links, records, rewritten: false, errors: [], notes: [] };
-      for (const { valve, thread } of valves.filter(({ applies }) => applies(page.url))) {
+      for (const { valve, secrets, thread } of valves.filter(({ applies }) => applies(page.url))) {
         const { readVerdict } = await import('./module-results.ts');
         try {
           const answer = await thread.call('pass', {
             ...modulePage(page),
-            links: passed.links,
+            links: passed.links.filter(({ request }) => !request),
             records: passed.records,
           });
-          const verdict = readVerdict(answer, page.url);
-          passed.links = verdict.links ?? passed.links;
+          const verdict = readVerdict(answer, page.url, secrets);
+          // A request may hold a secret of the valve that made it, so later valves neither see nor replace it.
+          if (verdict.links) passed.links = [...passed.links.filter(({ request }) => request), ...verdict.links];
           passed.records = verdict.records ?? passed.records;
           passed.rewritten ||= verdict.records !== undefined;
           // The crawl log's columns are parted by spaces, and its annotations by commas.

@@ -31,6 +31,10 @@ export const CAUSES: Record<Cause, Wording> = {
     what: 'on another site, to which a seed redirects, and fetched alone',
     mend: 'If the site has moved, make its new address a seed.',
   },
+  'list-cut': {
+    what: 'where a list broke off',
+    mend: 'Its rows from there on keep their last values, and none is removed. Crawl again.',
+  },
   hops: { what: 'too many links away from a seed', mend: 'Set a higher --max-hops.' },
   trap: { what: 'shaped like a crawler trap', mend: 'If one is a real page, make it or its folder a seed.' },
   unavailable: { what: 'answered with an empty page or a notice of an outage', mend: 'Crawl again later.' },

@@ -1,5 +1,6 @@
 /** Finds what a run's archive lacks, in one pass over its outcomes. */
 import { Code, isEmbed, isGuess, isSeed, type Outcome } from '../../archive/outcome.ts';
+import { breaksList, followsList } from '../../archive/lists.ts';
 import { type Lack, verdictOf } from '../../archive/verdict.ts';
 import type { MissingPart } from '../../browser/parts/part.ts';
 import type { Admission } from '../../frontier/admission.ts';
@@ -62,6 +63,12 @@ function lackOfPart({ cause, status, reason }: MissingPart): Lack {
   if (cause !== 'failed') return { cause: cause === 'limit' ? 'page-limit' : 'refused', reason };
   return { cause: status === 404 || status === 410 ? 'broken' : status === 401 ? 'login' : 'failed', reason };
 }
+
+/** A later page that fails, or is not found though its list named it, takes the rest of the list with it. */
+const inList = (page: Outcome, lack: Lack): Lack =>
+  CAUSES[lack.cause].isQuiet && followsList(page) && page.disposition !== 'disregarded' && breaksList(page)
+    ? { ...lack, cause: 'list-cut' }
+    : lack;
 
 export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFinder {
   const results = new Map<string, UrlResult>();
@@ -139,11 +146,12 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
   }
 
   function wantOutlinks(page: Outcome, unasked: string[]): void {
-    const { kind, answer, links = [], embeds = [], unfollowed = [], missing = [] } = page;
+    const { kind, answer, links = [], next = [], embeds = [], unfollowed = [], missing = [] } = page;
     for (const part of missing) wantPart(page, part.url, lackOfPart(part));
     for (const part of embeds) wantPart(page, part);
     for (const part of unasked) wantPart(page, part, UNASKED);
     if (answer?.location && !kind && !isEmbed(page)) wantPage(page, answer.location, 'R');
+    for (const { url, hop } of next) if (hop === 'L') wantPage(page, url, hop);
     for (const link of links) wantPage(page, link, kind ? 'M' : 'L');
     for (const link of unfollowed) wantPage(page, link, 'L', UNFOLLOWED);
   }
@@ -161,7 +169,11 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
       if (kind === 'part') return;
 
       if (wanted.get(id)?.kind === 'page') wanted.delete(id);
-      const loss = lack ?? (isSeed(outcome) ? lackOfSeed(outcome, result) : undefined);
+      // A request's answer also stands for the links to its URL.
+      const plain = (outcome.request ?? outcome.card) ? admission.identify(url)!.id : undefined;
+      if (plain) wanted.delete(plain);
+      if (plain && isWhole && !results.has(plain)) results.set(plain, STORED);
+      const loss = (lack && inList(outcome, lack)) ?? (isSeed(outcome) ? lackOfSeed(outcome, result) : undefined);
       if (loss && isLoss(outcome, loss) && own.size < bounds.mostUrls)
         own.set(id, {
           url,

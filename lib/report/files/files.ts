@@ -57,20 +57,20 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
   async function* crawlLog(): AsyncGenerator<Buffer> {
     for (const commit of reader.commits) {
       bounds.check();
-      const outcomes = inOrderOfTime(await reader.outcomesOf(commit));
-      const current = outcomes.filter(reader.isCurrent);
+      const all = inOrderOfTime(await reader.outcomesOf(commit));
+      const [current, outcomes] = [all.filter(reader.isCurrent), all.filter(({ amends }) => !amends)];
       for (const outcome of await reader.withoutCopies(current)) enterOutcome(reportData, outcome);
       for (const outcome of current) gapFinder.enter(outcome);
       for (const [log, text] of held) {
         if (text.length <= MOST_HELD)
-          held.set(log, text + textOf(urlLines(log, outcomes, commit.worker, reader.isCurrent)));
+          held.set(log, text + textOf(urlLines(log, outcomes, commit.worker, reader.isLastFetch)));
       }
       if (journal.size <= MOST_HELD) {
-        const lines = outcomes.flatMap((outcome) => outcomeLines(outcome, reader.isCurrent(outcome)));
+        const lines = outcomes.flatMap((outcome) => outcomeLines(outcome, reader.isLastFetch(outcome)));
         journal.members.push(gzipped(lines.map((line) => `${line}\n`).join('')));
         journal.size += journal.members.at(-1)!.length;
       }
-      yield Buffer.from(textOf(urlLines('crawl', outcomes, commit.worker, reader.isCurrent)));
+      yield Buffer.from(textOf(urlLines('crawl', outcomes, commit.worker, reader.isLastFetch)));
     }
   }
 

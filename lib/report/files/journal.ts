@@ -38,6 +38,6 @@ export async function* waitingLines(storage: Storage, ref: RunRef): AsyncGenerat
 export async function* journalLines(storage: Storage, ref: RunRef): AsyncGenerator<string> {
   const reader = await openReader(storage, ref);
   for (const commit of reader.commits)
-    for (const outcome of await reader.outcomesOf(commit)) yield* outcomeLines(outcome, reader.isCurrent(outcome));
+    for (const outcome of await reader.fetchesOf(commit)) yield* outcomeLines(outcome, reader.isLastFetch(outcome));
   yield* waitingLines(storage, ref);
 }

@@ -133,7 +133,7 @@ export async function* logLines(
       const value = progressAfter(commit);
       yield [{ value, text: progressLine(value) }];
     } else {
-      yield urlLines(log, inOrderOfTime(await reader.outcomesOf(commit)), commit.worker, reader.isCurrent);
+      yield urlLines(log, inOrderOfTime(await reader.fetchesOf(commit)), commit.worker, reader.isLastFetch);
     }
   }
 }

@@ -7,7 +7,7 @@ import type { Backend } from '../../backends/ports.ts';
 import type { Host } from '../../frontier/hosts.ts';
 import type { Run } from '../../run/run.ts';
 import { allChunks } from '../../frontier/queue-chunks.ts';
-import { createIdentity } from '../../scope/url.ts';
+import { createIdentity, withRequest } from '../../scope/url.ts';
 import { seedsOf, type Settings } from '../../seeds/settings.ts';
 import { type RunStatistics, countOutcome, OTHERS } from './run-statistics.ts';
 import type { RunStatus } from '../status/run-status.ts';
@@ -51,11 +51,11 @@ export async function seedRowsOf(
 ): Promise<ReportData['seeds']> {
   const identify = createIdentity(settings.job);
   const seeds: ReportData['seeds'] = new Map();
-  for await (const { url, removed, since = 0 } of seedsOf(storage.blobs, run.job, settings)) {
+  for await (const { url, request, removed, since = 0 } of seedsOf(storage.blobs, run.job, settings)) {
     if (seeds.size >= most) break;
     const isLater = run.state === 'FINISHED' && since > Math.max(run.loaded.revision, run.loading?.revision ?? 0);
     const target = removed || isLater ? undefined : identify(url);
-    if (target) seeds.set(target.id, { code: 0, status: 'NOTCRAWLED', seed: url });
+    if (target) seeds.set(withRequest(target, request).id, { code: 0, status: 'NOTCRAWLED', seed: url });
   }
   return seeds;
 }

@@ -158,7 +158,7 @@ export function countOutcome(statistics: RunStatistics, outcome: Outcome): void 
   const { kind, disposition, code, answer, pageState, changes = [], dropped = {}, errors = [] } = outcome;
   if (kind) return;
   statistics.records += pageState?.records?.length ?? 0;
-  if (disposition === 'kept') return;
+  if (disposition === 'kept') return void (statistics.changes.removed += changes.length);
   const { bytes = 0 } = countsOf(outcome);
   const host = rowOf(statistics.hosts, outcome.host, statistics.mostRows, noHostFigures);
   countForHost(host, outcome, bytes);

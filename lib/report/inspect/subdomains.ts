@@ -61,7 +61,7 @@ export async function subdomainsOf(
   }
   const reader = await openReader(storage, { job, run: run ?? 0 });
   for (const commit of reader.commits) {
-    for (const outcome of await reader.outcomesOf(commit)) {
+    for (const outcome of await reader.fetchesOf(commit)) {
       const { url, via, seed, kind, disposition, host, links = [], embeds = [], answer } = outcome;
       if (kind === 'sitemap' || disposition === 'kept') continue;
       if (!kind && !seed && !via) list(url, 'added', false);

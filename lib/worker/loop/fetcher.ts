@@ -7,6 +7,7 @@ import type { Backend } from '../../backends/ports.ts';
 import type { ClientOptions } from '../../fetch/client.ts';
 import type { Client } from '../../fetch/exchange.ts';
 import { isSignedIn, usesBrowser } from '../../job/needs.ts';
+import { requestSecretsOf } from '../../job/request.ts';
 import { createPipeline, type Pipeline } from '../../pipeline/index.ts';
 import { hostKey } from '../../scope/url.ts';
 import { modulesOf } from '../../seeds/modules.ts';
@@ -75,8 +76,8 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
     isSeedOrigin: (origin) => roots('origin', origin),
   });
   const modules = modulesOf(backend.blobs, id, settings);
-  // A proxy's password may be echoed like any other.
-  const isMember = isSignedIn(job) || /[@$]/.test(job.fetch.proxy ?? '');
+  // A request's secret or a proxy's password may be echoed like any other.
+  const isMember = isSignedIn(job) || requestSecretsOf(job).length > 0 || /[@$]/.test(job.fetch.proxy ?? '');
   const recall = createRecall(backend, id);
   const jars = openJars(backend.store, id, (cookies) => member?.redactor.addCookies(cookies));
   const member: Membership | undefined = isMember
@@ -98,6 +99,7 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
     settings.modules,
     ...(usesBrowser(job) ? [job.render] : []),
     ...((job.scope.nofollow ?? 'page') === 'page' ? [] : [job.scope.nofollow]),
+    ...(job.paginate ? [job.paginate] : []),
   ]);
   let damaged: Promise<Set<string>> | undefined;
   return {

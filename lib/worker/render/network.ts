@@ -1,6 +1,6 @@
 /** How a page's parts are fetched: with its host's client and cookies, and into the archive. */
-import { postToGetUrl } from 'warcio/utils';
-import type { Entry, Outcome, StoredPart } from '../../archive/outcome.ts';
+import type { Entry, StoredPart } from '../../archive/outcome.ts';
+import { postOf } from '../../archive/post.ts';
 import type { PageNetwork } from '../../browser/parts/fetcher.ts';
 import type { Request } from '../../fetch/exchange.ts';
 import { retryAfter } from '../../fetch/headers.ts';
@@ -32,19 +32,6 @@ function delayHost({ facts, rules, throttle }: OpenHost, { exchange, at, ms }: T
   if (!delay || at + ms + delay.ms <= throttle.nextAt) return;
   throttle.nextAt = at + ms + delay.ms;
   facts.delay = { ...delay, until: throttle.nextAt };
-}
-
-/** Replay tools cut a query there too. */
-const LONGEST_QUERY = 4096;
-
-function postOf({ url, method = 'GET', headers, body }: Request): Outcome['post'] {
-  const request: Parameters<typeof postToGetUrl>[0] = {
-    url,
-    method,
-    headers: new Map(Object.entries(headers ?? {})),
-    postData: body,
-  };
-  return postToGetUrl(request, LONGEST_QUERY) ? { method, query: String(request.requestBody) } : undefined;
 }
 
 /**

@@ -6,6 +6,7 @@ import { Document } from '../../document/document.ts';
 import { messageOf } from '../../errors.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
 import type { Head, Request, Response } from '../../fetch/exchange.ts';
+import { filledIn } from '../../job/request.ts';
 import { withoutFragment } from '../../scope/url.ts';
 import type { OpenHost } from '../host/host.ts';
 import { giveUpIfOutOfPatience } from '../host/probe.ts';
@@ -41,8 +42,12 @@ export async function attempt(fetcher: Fetcher, host: OpenHost, wanted: Wanted):
 }
 
 function requestFor({ pipeline }: Fetcher, { base, stored }: Wanted, spool: Spool): Request {
-  const [url, headers] = [withoutFragment(base.url), validatorsOf(stored)];
-  const screen = (head: Head): string | undefined => pipeline.screen(url, head);
+  const { url, body } = base.request
+    ? filledIn(withoutFragment(base.url), base.request)
+    : { url: withoutFragment(base.url) };
+  const screen = (head: Head): string | undefined => pipeline.screen(withoutFragment(base.url), head);
+  if (body) return { url, method: 'POST', body, headers: { 'content-type': base.request!.type! }, spool, screen };
+  const headers = validatorsOf(stored);
   return base.kind ? { url, headers, spool, maxBytes: LARGEST_SITEMAP } : { url, headers, spool, screen };
 }
 
@@ -73,7 +78,7 @@ async function fetchAndRead(fetcher: Fetcher, host: OpenHost, wanted: Wanted, sp
     return { outcome: withoutPage(outcome, before, { dropped }) };
   }
 
-  const vouchedFor = asked.headers && response.status === 304 ? stored : undefined;
+  const vouchedFor = asked.headers && !asked.body && response.status === 304 ? stored : undefined;
   if (vouchedFor && hasNewPaging(response, vouchedFor)) return 'in-full';
   if (vouchedFor && !(await fetcher.renderer?.wantsAgain(host, outcome, vouchedFor)))
     return notModified(host.job, outcome, before!, response);

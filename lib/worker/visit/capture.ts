@@ -63,6 +63,9 @@ export const answerOf = ({ response: { status, type, body }, digest, date }: Cap
   extractionHash: '',
 });
 
+const postOf = async (url: string, type = '', body: Buffer): Promise<Outcome['post']> =>
+  (await import('../../archive/post.ts')).postOf({ url, method: 'POST', headers: { 'content-type': type }, body });
+
 export function isStoredAs({ digest, response }: CapturedResponse, before: Outcome | undefined): boolean {
   const stored = before && pageOf(before);
   return stored?.digest === digest && stored.status === 200 && response.status === 200;
@@ -79,7 +82,10 @@ export async function captured(
   const stored = before && pageOf(before);
   const same = isStoredAs(capture, before) ? stored : undefined;
   const lacksTokens = rendered && response.notes.includes('redacted');
-  const outcome = lacksTokens ? withNotes(reading.outcome, 'redacted') : reading.outcome;
+  const noted = lacksTokens ? withNotes(reading.outcome, 'redacted') : reading.outcome;
+  const outcome = response.requestBody
+    ? { ...noted, post: await postOf(url, noted.request?.type, response.requestBody) }
+    : noted;
   // The archive has neither a sitemap's URLs nor the rest of a cut body, so these are asked for in full each time.
   const isWhole = !sitemap && !outcome.notes?.includes('truncated');
   return merged(reading, {

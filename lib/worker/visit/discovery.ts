@@ -1,6 +1,7 @@
 /** Schedules what a response leads to. */
 import type { Entry, Outcome } from '../../archive/outcome.ts';
 import { usesBrowser } from '../../job/needs.ts';
+import { withRequest } from '../../scope/url.ts';
 import { actionOf } from '../../scope/actions.ts';
 import { trailingRedirects } from '../../scope/hops.ts';
 import { linkHops, type Refusal, rootAfterRedirect } from '../../scope/scope.ts';
@@ -94,6 +95,18 @@ export async function followAhead(scheduler: Scheduler, sitemap: Entry, pages: s
   return pages.slice(from);
 }
 
+/** A card's page is asked for whatever the rules say, so that a refusal too leaves the card its row. */
+export function followRequests(scheduler: Scheduler, from: Outcome): void {
+  const { admission, seen } = scheduler;
+  for (const request of from.next ?? []) {
+    const entry = admission.next(from, request);
+    if (!entry || seen.has(entry.id)) continue;
+    const refusal = entry.card ? undefined : admission.refusal(entry);
+    if (refusal) checkIfOutside(scheduler, entry, refusal);
+    else schedule(scheduler, entry);
+  }
+}
+
 /** A page's parts go first. What is both linked to and embedded, such as a frame, is a page if it is in scope as one. */
 export function followOutlinks(scheduler: Scheduler, page: Outcome): void {
   const { links, embeds } = page;
@@ -131,8 +144,12 @@ export function followSitemaps(scheduler: Scheduler, from: Entry, urls: readonly
  */
 export function followRedirect(scheduler: Scheduler, from: Outcome, location: string, cookieChanged: boolean): void {
   const { admission, seen, committer } = scheduler;
-  const target = admission.identify(location);
-  if (!target) return;
+  const { card, list } = from;
+  const plain = admission.identify(location);
+  if (!plain) return;
+  // A body is sent again only where the status asks for that, and only to the same host.
+  const request = [307, 308].includes(from.code) && plain.host === from.host ? from.request : undefined;
+  const target = withRequest(plain, request, card);
   if (from.kind === 'sitemap')
     return from.path.endsWith('RRRRR') ? undefined : followSitemaps(scheduler, from, [location], 'R');
 
@@ -141,9 +158,16 @@ export function followRedirect(scheduler: Scheduler, from: Outcome, location: st
     target.id === from.id ? cookieChanged || target.url !== from.url : target.id === chain.first && chain.cookie;
   if (seen.has(target.id) && !comesBack) return;
   const { root, leftSite } = rootAfterRedirect({ root: rootOf(from), path: from.path }, target);
-  const entry = { ...admission.step(from, target, 'R'), root: root === from.seed ? undefined : root, chain };
+  const entry = {
+    ...admission.step(from, target, 'R'),
+    root: root === from.seed ? undefined : root,
+    chain,
+    request,
+    card,
+    list,
+  };
   const refusal = admission.refusal(entry);
-  if (refusal) return checkIfOutside(scheduler, entry, refusal);
+  if (refusal && !card) return checkIfOutside(scheduler, entry, refusal);
   if (leftSite && admission.refusal({ ...entry, path: 'L' })) {
     const notice = `${from.url} redirects to another site. ${target.url} is fetched alone; make it a seed to crawl that site.`;
     addNotice(committer.draft(), notice);

@@ -61,10 +61,11 @@ export const asForbidden = (outcome: Outcome): Outcome =>
 
 /** What the stored body gave holds for as long as it stands. */
 export function withStoredFindings(outcome: Outcome, before: Outcome): Outcome {
-  const { links, embeds, unfollowed, pageState, vanished, lostFields, novelty, answer, earlier } = before;
+  const { links, next, embeds, unfollowed, pageState, vanished, lostFields, novelty, answer, earlier } = before;
   const notes = union(outcome.notes, answer && before.notes?.filter(isOfBody));
   return merged(outcome, {
     links,
+    next,
     embeds,
     unfollowed,
     pageState,
@@ -83,6 +84,7 @@ export function withFindings(outcome: Outcome, findings: Findings, isFirstRun: b
   const { unfollowed, pageState, changes, errors, dropped, droppedRecords, blocked, vanished, lostFields } = findings;
   return merged(outcome, {
     links: urlsOf(findings, 'L'),
+    next: findings.next,
     embeds: union(urlsOf(findings, 'E'), outcome.embeds),
     unfollowed,
     pageState,

@@ -8,6 +8,7 @@ import type { Findings, PageState } from '../../pipeline/index.ts';
 import { isOutdated, VERSIONS } from '../../pipeline/versions.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
 import { union, urlsOf } from './outcomes.ts';
+import { circumstancesOf } from './valves.ts';
 
 type Rereader = Pick<Fetcher, 'backend' | 'session' | 'job' | 'pipeline' | 'extractionHash'>;
 
@@ -20,14 +21,14 @@ export interface Reread {
 const keysOf = (state: PageState | undefined): string[] => (state?.records ?? []).map(({ key }) => key);
 
 /** Returns `undefined` if the archive or a valve fails, and the page is then fetched in full. */
-async function findingsIn(
-  fetcher: Rereader,
-  page: Answer,
-  state: PageState | undefined,
-): Promise<Findings | undefined> {
+async function findingsIn(fetcher: Rereader, page: Answer, before: Outcome): Promise<Findings | undefined> {
   const { backend, session, pipeline } = fetcher;
   const read = async (spool: Spool): Promise<Findings> =>
-    pipeline.reread(await readDocument(backend.blobs, session.ref.job, readableOf(page), { spool }), state);
+    pipeline.reread(
+      await readDocument(backend.blobs, session.ref.job, readableOf(page), { spool }),
+      before.pageState,
+      circumstancesOf(before),
+    );
   const findings = await withMemory([page.bytes], () => withSpool(read, { budget: null })).catch(() => undefined);
   return findings?.errors.length === 0 && !findings.refused && !findings.blocked ? findings : undefined;
 }
@@ -39,7 +40,7 @@ export async function reread(fetcher: Rereader, before: Outcome | undefined): Pr
   const { answer, earlier, vanished, pageState } = before;
   const isSource =
     page.status === 200 && page.extractionHash === fetcher.extractionHash && !vanished && !(answer && earlier);
-  const findings = isSource ? await findingsIn(fetcher, page, pageState) : undefined;
+  const findings = isSource ? await findingsIn(fetcher, page, before) : undefined;
   if (!findings) return { before: { ...before, pageState: pageState && allOutdated(pageState) } };
 
   const current = new Set(keysOf(findings.pageState));
@@ -49,6 +50,7 @@ export async function reread(fetcher: Rereader, before: Outcome | undefined): Pr
       ...before,
       [answer ? 'answer' : 'earlier']: { ...page, title: findings.title, versions: VERSIONS },
       links: urlsOf(findings, 'L'),
+      next: findings.next,
       embeds: urlsOf(findings, 'E'),
       notes: answer && union(before.notes, findings.notes),
       pageState: findings.pageState,

@@ -1,4 +1,5 @@
 /** What a recrawl may assume of a page that it has stored. */
+import { isDeepStrictEqual } from 'node:util';
 import { type Answer, type Outcome, pageOf } from '../../archive/outcome.ts';
 import type { Head } from '../../fetch/exchange.ts';
 import { fingerprint } from '../../pipeline/changes/identity.ts';
@@ -46,10 +47,11 @@ export const hasNewPaging = (head: Head, stored: Answer): boolean =>
 
 /** A listing's news is a new link. A page that gave no good answer is worth an early look too. */
 export function hasNews(
-  { code, changes, blocked, vanished, pageState, links = [] }: Outcome,
+  { code, changes, blocked, vanished, pageState, next, links = [] }: Outcome,
   before?: Outcome,
 ): boolean {
-  if (code !== 200 || changes || blocked || vanished || pageState?.text) return true;
+  if (code !== 200 || changes || blocked || vanished || pageState?.text || !isDeepStrictEqual(next, before?.next))
+    return true;
   const known = new Set(before?.links);
   return links.some((link) => !known.has(link));
 }

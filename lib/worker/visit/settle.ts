@@ -4,11 +4,19 @@ import type { Item } from '../../backends/ports.ts';
 import type { HostFacts } from '../../frontier/hosts.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
 import { addNotice, addOutcome } from '../../run/draft.ts';
+import { hasCursor, turnsPage } from '../../scope/lists.ts';
 import type { OpenHost } from '../host/host.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
 import { withRenderingRecords } from '../render/records.ts';
 import { type VisitResult, withCapture } from './capture.ts';
-import { followCheckedRedirect, followLinks, followOutlinks, followRedirect, followSitemaps } from './discovery.ts';
+import {
+  followCheckedRedirect,
+  followLinks,
+  followOutlinks,
+  followRedirect,
+  followRequests,
+  followSitemaps,
+} from './discovery.ts';
 import { followHostSitemaps } from './host-sitemaps.ts';
 
 export function draftOutcome({ committer, seen, context }: Fetcher, outcome: Outcome, item?: Item<UrlState>): Outcome {
@@ -42,8 +50,16 @@ export function settle(fetcher: Fetcher, host: OpenHost, item: Item<UrlState> | 
   if (outcome.answer) {
     if (outcome.answer.location) followRedirect(fetcher, outcome, outcome.answer.location, cookieChanged);
     followLinks(fetcher, outcome, sitemap?.pages, 'M');
+    followRequests(fetcher, outcome);
     followOutlinks(fetcher, outcome);
     if (sitemap) followSitemaps(fetcher, outcome, sitemap.sitemaps);
+  } else if (outcome.disposition === 'failed' && outcome.pageState?.records) {
+    followLinks(
+      fetcher,
+      outcome,
+      outcome.links?.filter((link) => turnsPage(outcome.url, link) && !hasCursor(link)),
+      'L',
+    );
   }
   if (outcome.kind === 'link') followCheckedRedirect(fetcher, outcome);
   followHostSitemaps(fetcher, host, outcome);

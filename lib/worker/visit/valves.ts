@@ -1,13 +1,23 @@
 /** Passes a page through the valves, and judges how much of it was seen. */
 import { readDocument } from '../../archive/bodies.ts';
 import { unlessDamaged } from '../../archive/damage.ts';
-import { type Answer, Code, lastWholeOf, type Outcome, pageOf, readableOf } from '../../archive/outcome.ts';
+import { followsList } from '../../archive/lists.ts';
+import {
+  type Answer,
+  Code,
+  type Entry,
+  isSeed,
+  lastWholeOf,
+  type Outcome,
+  pageOf,
+  readableOf,
+} from '../../archive/outcome.ts';
 import type { Document } from '../../document/document.ts';
 import { isEmptyShell, isShellWithMenus } from '../../document/shell.ts';
 import { withMemory } from '../../fetch/body/budget.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
 import type { Job } from '../../job/schema.ts';
-import type { Findings } from '../../pipeline/index.ts';
+import type { Circumstances, Findings } from '../../pipeline/index.ts';
 import { FREE_HOPS } from '../../scope/depth.ts';
 import { linkHops } from '../../scope/hops.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
@@ -19,23 +29,31 @@ import { withFindings, withLastGoodRecords, withLastLinks, withNotes, withoutPag
 
 type Reader = Pick<Fetcher, 'backend' | 'session' | 'job' | 'pipeline' | 'extractionHash' | 'renderer'>;
 
+export function circumstancesOf(entry: Entry, isEdited?: boolean): Circumstances {
+  const { request, card, after } = entry;
+  return { request, card, after, isEdited, isSeed: isSeed(entry), followsList: !card && followsList(entry) };
+}
+
 /** Waits for room in memory first. `changedFrom` is the stored page that this one is compared with. */
 function passValves(
   { backend, pipeline, session, extractionHash }: Reader,
+  base: Outcome,
   page: Document,
   before: Outcome | undefined,
   changedFrom: Answer | undefined,
 ): Promise<Findings> {
   const state = before?.pageState;
   const isEdited = ![extractionHash, ''].includes((before && pageOf(before))?.extractionHash ?? '');
+  const circumstances = circumstancesOf(base, isEdited);
   return withMemory([page.size, changedFrom?.bytes ?? 0], async () => {
-    if (state?.isLost) return afterLoss(await pipeline.pass(page, undefined), page.head.status, state);
-    if (!changedFrom) return pipeline.pass(page, state, undefined, isEdited);
+    if (state?.isLost)
+      return afterLoss(await pipeline.pass(page, undefined, undefined, circumstances), page.head.status, state);
+    if (!changedFrom) return pipeline.pass(page, state, undefined, circumstances);
     // A page whose earlier body is damaged is compared with itself, since nothing shows that it has changed.
     const earlier = async (spool: Spool): Promise<Document> =>
       (await unlessDamaged(readDocument(backend.blobs, session.ref.job, readableOf(changedFrom), { spool }))) ?? page;
     // This spool takes no share of the budget, for which the response's own might be waiting.
-    return withSpool((spool) => pipeline.pass(page, state, () => earlier(spool), isEdited), { budget: null });
+    return withSpool((spool) => pipeline.pass(page, state, () => earlier(spool), circumstances), { budget: null });
   });
 }
 
@@ -63,7 +81,7 @@ export async function readPage(
   const lastGood = before && lastWholeOf(before);
   // With the same body, only two renderings can differ. That just one of the runs used a browser is no change.
   const isNews = !isSame || (rendered && (lastGood?.rendered ?? before?.notes?.includes('render-sample')));
-  const findings = await passValves(reader, page, before, isNews ? lastGood : undefined);
+  const findings = await passValves(reader, base, page, before, isNews ? lastGood : undefined);
 
   let outcome = withFindings(rendered ? withRendering(base, rendered) : base, findings, session.ref.run === 1);
   if (findings.refused) {
@@ -78,7 +96,7 @@ export async function readPage(
   if (page.head.status !== served.head.status) outcome = withNotes(outcome, 'soft-404');
   if (rendered) outcome = judgeRendering(job, outcome, before, rendered);
   else if (!reader.renderer && needsBrowser(served, outcome)) outcome = withNotes(outcome, 'empty-shell');
-  if (job.scope.maxHops === undefined && linkHops(base.path) >= FREE_HOPS && outcome.links) {
+  if (job.scope.maxHops === undefined && linkHops(base.path) >= FREE_HOPS && (outcome.links ?? outcome.next)) {
     const { noveltyOf } = await import('../../pipeline/links/novelty.ts');
     outcome = { ...outcome, novelty: noveltyOf(page, base.after) };
   }

@@ -1,4 +1,5 @@
 /** The life of a URL, from the head of its queue to its outcome. */
+import { isDeepStrictEqual } from 'node:util';
 import { entryOf, type Outcome } from '../../archive/outcome.ts';
 import { merged } from '../../collections.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
@@ -10,6 +11,7 @@ import { outcomeBefore } from './before.ts';
 import { notDue, type VisitResult } from './capture.ts';
 import { checkLink } from './check-link.ts';
 import { followAhead } from './discovery.ts';
+import { withListKept } from './lists.ts';
 import { withoutPage } from './outcomes.ts';
 import { refusalOf } from './refusal.ts';
 import { reread } from './reread.ts';
@@ -17,9 +19,18 @@ import { isDue, reusablePage } from './revisit.ts';
 
 /** Returns what is to be committed for the URL, or `later` if it must wait for another turn. */
 export async function visit(fetcher: Fetcher, host: OpenHost, url: UrlState): Promise<VisitResult | 'later'> {
-  const { job, pageBudget, member } = fetcher;
   const recalled = url.kind === 'link' ? undefined : await outcomeBefore(fetcher, url);
+  const result = await fetchUrl(fetcher, host, url, recalled);
+  return result === 'later' ? result : withListKept(fetcher, result, recalled);
+}
 
+async function fetchUrl(
+  fetcher: Fetcher,
+  host: OpenHost,
+  url: UrlState,
+  recalled: Outcome | undefined,
+): Promise<VisitResult | 'later'> {
+  const { job, pageBudget, member } = fetcher;
   const decision = refusalOf(fetcher, url, host.facts.crashes) ?? (await checkHost(host, url));
   if (decision === 'later') return decision;
   const at = host.clock.now();
@@ -36,7 +47,7 @@ export async function visit(fetcher: Fetcher, host: OpenHost, url: UrlState): Pr
   if (url.kind === 'link') return checkLink(host, { ...base, attempt: attempts });
 
   const { before, retired } = await reread(fetcher, recalled);
-  const stored = reusablePage(before, fetcher);
+  const stored = isDeepStrictEqual(url.card, before?.card) ? reusablePage(before, fetcher) : undefined;
   if (stored && !isDue(job.revisit, stored, at)) return notDue({ ...base, retired }, before!);
 
   const asMember = await member?.begin(host, url);

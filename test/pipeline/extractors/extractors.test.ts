@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { jobSchema } from '../../../lib/job/schema.ts';
-import { extractRecords, toMarkdown } from '../../../lib/pipeline/index.ts';
+import { toMarkdown } from '../../../lib/markdown/index.ts';
+import { extractRecords } from '../../../lib/pipeline/index.ts';
 import { pageOf, pipelineOf, product, URL_OF_PAGE, visits } from '../pages.ts';
 
 async function rows(job, html) {

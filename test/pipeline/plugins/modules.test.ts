@@ -50,9 +50,7 @@ test('valves run in order, and may change links or drop the page', async () => {
       'drop.js': 'export default ({ links }) => ({ drop: `${links.length} link` })',
     },
   );
-  expect((await pipeline.pass(at('public'), undefined)).links).toEqual([
-    { url: 'https://shop.example/more', hop: 'L' },
-  ]);
+  expect((await pipeline.pass(at('public'), undefined)).next).toEqual([{ url: 'https://shop.example/more', hop: 'L' }]);
   expect(await pipeline.pass(at('private'), undefined)).toMatchObject({
     refused: 'drop.js: 1 link',
     links: [],

@@ -1,0 +1,104 @@
+/** What a page gives, before it is compared with its past: links, records, and the requests that paging and valves make. */
+import type { Document } from '../document/document.ts';
+import { messageOf } from '../errors.ts';
+import { usesBrowser } from '../job/needs.ts';
+import type { Job } from '../job/schema.ts';
+import type { Note } from '../notes.ts';
+import { byHead, looksLikeChallenge } from './error-pages/index.ts';
+import { asksToLogIn } from './error-pages/login-pages.ts';
+import type { Extraction } from './extractors/extraction.ts';
+import type { Findings } from './findings.ts';
+import { readLinks } from './links/index.ts';
+import type { LinkOptions } from './links/references.ts';
+import { anyOf } from './matching.ts';
+import type { Asked } from './paging.ts';
+import type { ModuleLoader } from './plugins/modules.ts';
+import type { UserValves, ValveResult } from './plugins/user-valves.ts';
+import type { Extracted, StoredRecord } from './records.ts';
+import type { Card, Link, NextRequest, ValveError } from './valve-types.ts';
+
+export type ReadingJob = Pick<Job, 'extract' | 'render' | 'paginate'> & { scope: LinkOptions };
+
+export interface Reading {
+  found: Pick<Findings, 'links' | 'next' | 'unfollowed' | 'title' | 'errors' | 'notes'>;
+  records: Extracted[];
+  extraction: Extraction;
+  valves: ValveResult;
+}
+
+export interface PageReader {
+  /** `had` are the records that the page gave last. */
+  read(page: Document, had: StoredRecord[], asked: Asked & { card?: Card }): Promise<Reading>;
+  close(): Promise<void>;
+}
+
+const NOTHING: Extraction = { records: [], errors: [] };
+
+/** A link that the page's own markup does not have is a valve's request. It is made anew in every run. */
+function splitLinks(links: Link[], own: Link[]): { links: Link[]; made: NextRequest[] } {
+  if (links === own) return { links, made: [] };
+  const known = new Set(own.map(({ url }) => url));
+  const isMade = ({ url, hop, request }: Link): boolean => hop === 'L' && (request !== undefined || !known.has(url));
+  return {
+    links: links.filter((link) => !isMade(link)),
+    made: links.filter(isMade).map(({ url, request }) => ({ url, hop: 'L', request })),
+  };
+}
+
+/** Each library is loaded only by a job that needs it. */
+export async function openPageReader(job: ReadingJob, valves: UserValves, modules: ModuleLoader): Promise<PageReader> {
+  const following = job.extract.some((config) => 'follow' in config) ? await import('./cards.ts') : undefined;
+  const cards = await following?.openCards(job.extract, modules);
+  const configs = following?.withLinkFields(job.extract) ?? job.extract;
+  const extractors =
+    configs.length > 0 ? await (await import('./extractors/index.ts')).openExtractors(configs, modules) : undefined;
+  const listings = job.extract
+    .filter(({ type }) => type !== 'product' && type !== 'article')
+    .map(({ match }) => anyOf(match));
+  const pager =
+    job.paginate &&
+    (await import('./paging.ts')).createPager(job.paginate, (url) => listings.some((applies) => applies(url)));
+  const linkOptions = { ...job.scope, routes: usesBrowser(job) };
+
+  async function extract(page: Document, had: StoredRecord[], card: Card | undefined): Promise<Extraction> {
+    const errorPage = byHead(page);
+    if (errorPage) return { ...NOTHING, errorPage };
+    if (!extractors)
+      return page.isHtml && looksLikeChallenge(page.body) ? { ...NOTHING, errorPage: 'blocked' } : NOTHING;
+    const found = await extractors.extract(page, had);
+    return card && cards ? cards.join(page, card, found) : found;
+  }
+
+  return {
+    async read(page, had, asked) {
+      const errors: ValveError[] = [];
+      const failedAs = (valve: string) => (error: unknown) => void errors.push({ valve, message: messageOf(error) });
+      const own = page.head.status < 300 ? await readLinks(page, linkOptions).catch(failedAs('links')) : undefined;
+      const ownLinks = own?.links ?? [];
+      const extraction = await extract(page, had, asked.card);
+      const mayList = !extraction.errorPage && !asked.card;
+      const split = cards && mayList ? await cards.split(page, extraction.records) : undefined;
+      const passed = await valves.pass(page, ownLinks, split?.records ?? extraction.records);
+      const { links, made } = splitLinks(passed.links, ownLinks);
+      const rows = { records: [...passed.records, ...(split?.next.map(({ card }) => card!) ?? [])], links };
+      const paging = pager && mayList ? await pager(page, asked, rows).catch(failedAs('paginate')) : undefined;
+
+      const next = paging?.isRepeat ? [] : [...(split?.next ?? []), ...(paging?.next ?? []), ...made];
+      const urls = next.length > 0 ? new Set(next.map(({ url }) => url)) : undefined;
+      const notes: Note[] = [...(own?.notes ?? []), ...passed.notes];
+      if (asksToLogIn(page)) notes.push('login');
+      if (extraction.lacksText) notes.push('text-unread');
+      if (paging?.isEndless) notes.push('paging-limit');
+      const found = {
+        links: urls ? links.filter(({ url, hop }) => hop === 'E' || !urls.has(url)) : links,
+        next: urls && next,
+        unfollowed: own?.unfollowed.length ? own.unfollowed : undefined,
+        title: own?.title || undefined,
+        errors: [...errors, ...extraction.errors, ...passed.errors],
+        notes,
+      };
+      return { found, records: paging?.isRepeat ? [] : passed.records, extraction, valves: passed };
+    },
+    close: async () => void (await Promise.all([extractors?.close(), cards?.close()])),
+  };
+}
