@@ -3,6 +3,7 @@ import { request } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { collect } from '../../lib/collections.ts';
 import { startConsole } from '../../lib/console/server/server.ts';
 import { rewriteHtml } from '../../lib/console/stored/rewrite.ts';
 import { itWithBrowser as it } from '../support/browser.ts';
@@ -98,6 +99,34 @@ test('asks everything for the token', async () => {
   const cookie = headers.get('set-cookie').split(';')[0];
   expect(await statusOf(url, { cookie })).toBe(200);
   expect(await statusOf(`${url}do/run`, { cookie, origin: 'https://other.example' }, 'job=guarded')).toBe(403);
+});
+
+test('guards every kind of answer with its headers, and breaks off a download that fails', async () => {
+  const { job } = await cli.crawl('cut', (await startSite({ '/': 'one page' })).url);
+  const { url, origin } = await consoleAt();
+  const headers = { authorization: 'Bearer right', origin };
+  const download = () => fetch(`${url}do/export`, { method: 'POST', headers, body: `job=${job}&format=warc` });
+  const answers = [
+    await fetch(url),
+    await fetch(url, { method: 'PUT', headers }),
+    await fetch(`${url}jobs/cut/1/pages/`, { method: 'HEAD', headers }),
+    await fetch(`${url}jobs/cut/nothing`, { headers }),
+    await fetch(`${url}do/nothing`, { method: 'POST', headers, body: '' }),
+    await download(),
+  ];
+  expect(answers.map(({ status }) => status)).toEqual([401, 405, 200, 404, 404, 200]);
+  for (const answer of answers) {
+    expect(Object.fromEntries(answer.headers)).toMatchObject({
+      'x-content-type-options': 'nosniff',
+      'cache-control': 'no-store',
+    });
+    await answer.arrayBuffer();
+  }
+
+  const { blobs } = cli.end.backend;
+  const names = (await collect(blobs.list('jobs/'))).map(({ name }) => name);
+  await blobs.delete(names.filter((name) => /^jobs\/cut-.*\.warc\.gz$/.test(name)));
+  await expect(download().then((answer) => answer.arrayBuffer())).rejects.toThrow(/terminated|fetch failed/);
 });
 
 test('lets no tag that could open a connection through, however it is hidden from the parser', () => {

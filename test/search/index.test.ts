@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { openSqlite } from '../../lib/backends/local/sqlite.ts';
 import { plainTextOf } from '../../lib/query/text/content.ts';
 import { openTextIndex } from '../../lib/query/text/tables.ts';
 import { searchIn } from '../../lib/operations/search.ts';
+import { scratch } from '../support/cli.ts';
 
 const FILLER = 'Some words that say nothing at all. '.repeat(40);
 const PAGES = {
@@ -90,4 +92,16 @@ it('reads headings and text out of Markdown, and leaves code alone', () => {
     headings: 'A big one',
     text: 'A big one\n# a_b *c\nsnake_case\n  x   y  \n',
   });
+});
+
+it('builds an index of another version again, and leaves none of its tables', () => {
+  const path = scratch()('search.db');
+  const old = openSqlite(path, 'PRAGMA busy_timeout = 0');
+  old.exec(`CREATE TABLE file.state (value); CREATE TABLE file.pages (other); INSERT INTO pages VALUES (1);
+    CREATE VIRTUAL TABLE file.words USING fts5 (other); PRAGMA file.user_version = 1`);
+  const index = openTextIndex(path);
+  index.put([{ id: 'a', url: 'a', version: '1', content: { title: 'Tea', headings: '', records: '', text: '' } }], 1);
+  expect([index.size(), searchIn(index, 'tea').total]).toEqual([1, 1]);
+  expect(old.rows("SELECT name FROM file.sqlite_master WHERE name = 'state'")).toEqual([]);
+  for (const file of [index, old]) file.close();
 });
