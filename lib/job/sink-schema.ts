@@ -50,6 +50,21 @@ const opensearch = z.strictObject({
 
 export type OpenSearchConfig = z.output<typeof opensearch>;
 
+const postgres = z.strictObject({
+  type: z.literal('postgres'),
+  ...shared,
+  url: z
+    .string()
+    .regex(/^(\$\{|postgres(ql)?:\/\/)/i, 'expected a postgres:// URL, or ${NAME} to read one from the environment'),
+  table: z
+    .string()
+    .regex(/^([\w-]{1,63}\.)?[\w-]{1,63}$/, 'expected the name of a table, such as jobs or crawled.jobs')
+    .describe('It is created if it is not there.'),
+  timeout: timeLimit.default(30_000).describe('The longest that one batch may take.'),
+});
+
+export type PostgresConfig = z.output<typeof postgres>;
+
 const CLASSIC_AWS_HOST = /\.(?<inHost>[\w-]+)\.(?<service>es|aoss)(?:-fips)?\.amazonaws\.com(?:\.cn)?$/;
 const DUAL_STACK_AWS_HOST =
   /\.(?<service>aos|aoss)(?:-fips)?\.(?<inHost>[\w-]+)\.on\.(?:aws|amazonwebservices\.com\.cn)$/;
@@ -95,6 +110,7 @@ export const sinkSchema = z.discriminatedUnion('type', [
   chat('ntfy'),
   email,
   opensearch,
+  postgres,
 ]);
 
 export type SinkConfig = z.output<typeof sinkSchema>;

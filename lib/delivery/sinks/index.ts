@@ -46,7 +46,8 @@ export function sinkName(config: SinkConfig): string {
     case 'file':
       return `file ${config.format}`;
     case 'dynamodb':
-      return `dynamodb ${config.table}`;
+    case 'postgres':
+      return `${config.type} ${config.table}`;
     case 'opensearch':
       return `opensearch ${config.index}`;
     case 'email':
@@ -59,6 +60,16 @@ export function sinkName(config: SinkConfig): string {
     case 'module':
       return `module ${config.module}`;
   }
+}
+
+/** A store that keeps a copy of the records. Its client is loaded and connected at the first batch. */
+function mirrorOf(connect: () => Promise<Pick<OpenSink, 'deliver' | 'close'>>): OpenSink {
+  let connecting: ReturnType<typeof connect> | undefined;
+  return {
+    deliver: async (batch) => (await (connecting ??= connect())).deliver(batch),
+    mirrorsRecords: true,
+    close: async () => (await connecting?.catch(() => undefined))?.close(),
+  };
 }
 
 function openByType(config: SinkConfig, context: SinkContext): OpenSink {
@@ -80,15 +91,10 @@ function openByType(config: SinkConfig, context: SinkContext): OpenSink {
         close: async () => closing.abort(),
       };
     }
-    case 'opensearch': {
-      let connecting: Promise<Pick<OpenSink, 'deliver' | 'close'>> | undefined;
-      const connect = async () => (await import('./opensearch.ts')).connectOpenSearch(config);
-      return {
-        deliver: async (batch) => (await (connecting ??= connect())).deliver(batch),
-        mirrorsRecords: true,
-        close: async () => connecting?.then((sink) => sink.close(), close),
-      };
-    }
+    case 'opensearch':
+      return mirrorOf(async () => (await import('./opensearch.ts')).connectOpenSearch(config));
+    case 'postgres':
+      return mirrorOf(async () => (await import('./postgres.ts')).connectPostgres(config));
     case 'module':
       return openModuleSink(config, context.modules);
     case 'slack':
