@@ -1,5 +1,6 @@
 /** The library. Whatever is exported here is promised for good: see docs/library.md. */
 export { crawl, type Crawl, type CrawlOptions } from './library/crawl.ts';
+export { extract } from './library/extract.ts';
 export { compare, deleteJob, deleteRun, history, jobs, open, type OpenOptions, runs } from './library/jobs.ts';
 export { testSinks } from './library/sinks.ts';
 export { scrape, type ScrapedPage, type ScrapeOptions } from './library/scrape/index.ts';
@@ -10,15 +11,17 @@ export type { ChangeRow, LinkRow, RecordRow } from './archive/rows.ts';
 export type { Chunk } from './exports/corpus/chunks.ts';
 export type { RemovedPage } from './exports/corpus/rows.ts';
 export type { MarkdownPage } from './exports/markdown.ts';
+export type { Selection } from './exports/selection.ts';
 export type { Format } from './exports/formats.ts';
 export type { ExportOptions, MarkdownExportOptions } from './operations/export.ts';
+export type { AnyExtractor, ExtractOptions } from './operations/extract.ts';
 export type { JobStatus } from './operations/jobs.ts';
 export type { GetOptions } from './operations/lookup.ts';
 export type { Diagnosis } from './operations/status.ts';
 export type { RunStatus } from './report/status/run-status.ts';
 export type { CrawlEvents, StateEvent, UrlEvent } from './library/events.ts';
 export type { JobInput } from './library/job.ts';
-export type { ChunkExportOptions, Page, Results } from './library/results.ts';
+export type { ChunkExportOptions, Page, RecordOf, Results } from './library/results.ts';
 export type { Batch, Extractor, ModulePage, Notice, Sink, Valve, Verdict } from './pipeline/plugins/define.ts';
 export type { GapRow } from './operations/check.ts';
 export type { SearchHit } from './operations/search.ts';

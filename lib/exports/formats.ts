@@ -7,6 +7,7 @@ export const FORMATS = [
   'history',
   'links',
   'csv',
+  'parquet',
   'markdown',
   'chunks',
   'warc',
@@ -19,6 +20,7 @@ export type Format = (typeof FORMATS)[number];
 const ENDINGS: [RegExp, Format][] = [
   [/^$|\.(jsonl?|ndjson)$/i, 'pages'],
   [/\.csv$/i, 'csv'],
+  [/\.parquet$/i, 'parquet'],
   [/\.(md|markdown)$/i, 'markdown'],
   [/\.warc(\.gz)?$/i, 'warc'],
   [/\.cdxj$/i, 'cdxj'],

@@ -16,6 +16,7 @@ import type { RemovedPage } from '../exports/corpus/rows.ts';
 import { type Format, formatNamed } from '../exports/formats.ts';
 import type { MarkdownPage } from '../exports/markdown.ts';
 import { inChunks } from '../exports/output.ts';
+import { selected, type Selection } from '../exports/selection.ts';
 import type { GapRow } from '../operations/check.ts';
 import { changeWorkers, pauseRun, resumeRun, stopRun } from '../operations/control.ts';
 import {
@@ -29,6 +30,7 @@ import {
 } from '../operations/export.ts';
 import { findPage, type GetOptions } from '../operations/lookup.ts';
 import type { Diagnosis } from '../operations/status.ts';
+import type { Fields } from '../pipeline/records.ts';
 import type { ChangeHistoryRow } from '../report/products/history.ts';
 import { type Summary, summaryOf } from '../report/status/summary.ts';
 import { recoverIfUnlocked } from '../run/job-lock.ts';
@@ -49,6 +51,10 @@ export interface ChunkExportOptions extends MarkdownExportOptions {
   size?: number;
 }
 
+/** A record with these fields, and those that every record has. */
+export type RecordOf<Own> = Own &
+  Record<'key' | 'url' | 'type' | 'firstSeen' | 'lastSeen', string> & { canonicalUrl?: string };
+
 type Rows<Row> = AsyncGenerator<Row, void, undefined>;
 
 /** A run, to read and to control. Every iteration begins at the run's start. */
@@ -65,7 +71,9 @@ export interface Results {
   /** One stored page. It is that of an earlier run if this one did not get it. */
   get(url: string, options?: GetOptions): Promise<Page>;
   pages(): Rows<Page>;
-  records(): Rows<RecordRow>;
+  /** `Own` is your word for what the extractors give. It is not checked. */
+  records<Own extends object = RecordRow>(selection?: { type?: string; columns?: undefined }): Rows<RecordOf<Own>>;
+  records<Own extends object = Fields>(selection: Selection): Rows<Own>;
   changes(): Rows<ChangeRow>;
   /** This and the iterations below wait for a crawl to end. */
   links(): Rows<LinkRow>;
@@ -131,7 +139,8 @@ export function resultsOf(shared: SharedBackend, ref: Run, over: AbortSignal, do
       return pageWith({ ...outcome, answer }, capture);
     },
     pages: () => live((outcome) => (outcome.answer ? [pageWith(outcome, readableOf(outcome.answer))] : [])),
-    records: () => live(recordRows, true),
+    records: (selection: Selection = {}) =>
+      live((outcome) => recordRows(outcome).flatMap((row) => selected(row, selection)), true) as never,
     changes: () => live(changeRows, true),
     links: () => exported(ROWS.links),
     history: () => exported(ROWS.history),

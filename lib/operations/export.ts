@@ -9,8 +9,10 @@ import { chunkRows, markdownRows, SMALLEST_CHUNK_SIZE } from '../exports/corpus/
 import { type Format, formatOf } from '../exports/formats.ts';
 import { markdownDocument } from '../exports/markdown.ts';
 import type { Output } from '../exports/output.ts';
+import { checkSelection, selected, type Selection } from '../exports/selection.ts';
 import { type About, cdxjOf, waczOf, warcOf } from '../exports/web-archive.ts';
 import type { Job } from '../job/schema.ts';
+import type { Fields } from '../pipeline/records.ts';
 import { openReader, rowsOf, type RunReader } from '../reader/run-reader.ts';
 import { changeHistory } from '../report/products/history.ts';
 import type { Run } from '../run/run.ts';
@@ -26,7 +28,7 @@ export interface MarkdownExportOptions {
   onTextless?(page: { url: string; problem: string }): void;
 }
 
-export interface ExportOptions extends MarkdownExportOptions {
+export interface ExportOptions extends MarkdownExportOptions, Selection {
   /** The size of a chunk, in characters. */
   chunkSize?: number;
   /** What a replay tool shows of a WACZ. */
@@ -95,8 +97,12 @@ export async function* corpusOf({ reader, job, options }: ExportSource): AsyncGe
 /** The exports that are lists of rows. */
 export const ROWS = {
   pages: ({ reader }) => rowsOf(reader, pageRow),
-  records: ({ reader }) => rowsOf(reader, recordRows),
-  changes: ({ reader }) => rowsOf(reader, changeRows),
+  records: ({ reader, options }) =>
+    rowsOf(reader, (outcome) => recordRows(outcome).flatMap((row) => selected(row, options))),
+  changes: ({ reader, options: { type } }) =>
+    rowsOf(reader, (outcome) =>
+      changeRows(outcome).filter(({ record }) => type === undefined || record?.type === type),
+    ),
   links: ({ reader }) => rowsOf(reader, linkRows),
   async *history({ backend, run }) {
     yield* (await changeHistory(backend, run))();
@@ -115,14 +121,36 @@ function aboutOf({ run, job, options: { filename, title, description } }: Export
   return { job: run.name, run: run.run, contact, date: run.startedAt, filename: `${stem}.warc.gz`, title, description };
 }
 
+/** Refuses a selection that does not suit the format or the run. */
+async function checkSelectionFor(source: ExportSource, format: Format): Promise<void> {
+  const { type, columns } = source.options;
+  if (type === undefined && !columns) return;
+  const refuse = (message: string): never => {
+    throw new GossamerError('USAGE', message);
+  };
+  if (!['records', 'csv', 'parquet', ...(columns ? [] : ['changes'])].includes(format))
+    refuse(`A ${format} export has no ${columns ? 'columns' : 'type'} to pick. Export records, csv or parquet.`);
+  if (columns?.length === 0) refuse('Name at least one column.');
+  if (!hasRecords(source)) refuse(`${source.run.name} extracts no records, so there is no type or column to pick.`);
+  await checkSelection(rowsOf(source.reader, recordRows), source.job.extract, source.options);
+}
+
+/** The records, or the pages of a job that extracts none. */
+function tableOf(source: ExportSource): [rows: () => AsyncIterable<Fields>, columns: Parameters<typeof csvTable>[1]] {
+  const { columns } = source.options;
+  if (!hasRecords(source)) return [() => ROWS.pages(source) as AsyncIterable<never>, PAGE_COLUMNS];
+  return [() => ROWS.records(source), columns ? { first: [...columns], isFixed: true } : RECORD_COLUMNS];
+}
+
 /** An export as the content of its file. */
 export async function exportContent(source: ExportSource, format: Format): Promise<Output> {
   const { backend, run, reader, options } = source;
+  await checkSelectionFor(source, format);
   switch (format) {
     case 'csv':
-      return hasRecords(source)
-        ? csvTable(() => ROWS.records(source), RECORD_COLUMNS)
-        : csvTable(() => ROWS.pages(source), PAGE_COLUMNS);
+      return csvTable(...tableOf(source));
+    case 'parquet':
+      return (await import('../exports/parquet.ts')).parquetTable(...tableOf(source));
     case 'warc':
       return warcOf(reader, aboutOf(source));
     case 'cdxj':

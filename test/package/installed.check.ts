@@ -53,7 +53,7 @@ const SOURCES = {
 };
 
 const TYPED_PROGRAM = `
-import { crawl, type Page } from 'gossamer-crawler';
+import { crawl, defineExtractor, extract, type Page } from 'gossamer-crawler';
 import { Gossamer, type GossamerProps } from 'gossamer-crawler/cdk';
 const run = await crawl({ seeds: ['https://shop.example/'], limits: { time: '2h' }, extract: ['product'] });
 run.on('url', ({ code }) => code.toFixed());
@@ -63,6 +63,21 @@ export const bucketOf = (crawler: Gossamer): string => crawler.bucket.bucketName
 await crawl({ limits: { page: 1 } });
 // @ts-expect-error No such mode.
 await crawl({ scope: 'world' });
+interface Posting { title: string; pay?: number; place: { city: string } }
+for await (const { title, pay, place, key, firstSeen } of run.records<Posting>({ type: 'job' })) [title.trim(), pay?.toFixed(), place.city, key.trim(), firstSeen.trim()];
+// @ts-expect-error No such field.
+for await (const { salary } of run.records<Posting>());
+for await (const { url, anything } of run.records()) [url.trim(), anything];
+const [posting] = await extract<Posting>('{}', { type: 'json', fields: { title: '$.name', pay: { path: '$.pay', as: 'price' } } });
+export const title: string | undefined = posting?.title;
+await extract('', defineExtractor<{ marker: string }>({ extract: (_, { marker }) => ({ marker }) }), { options: { marker: 'x' } });
+await crawl({ extract: ['table', { type: 'schema', types: 'Recipe' }, { type: 'selectors', fields: { a: 'b', c: { each: 'li', fields: { d: 'e' } } } }] });
+// @ts-expect-error No such type of value.
+await crawl({ extract: { type: 'selectors', fields: { pay: { selector: '.pay', as: 'money' } } } });
+// @ts-expect-error Nor deeper down.
+await crawl({ extract: [{ type: 'json', fields: { pay: { fields: { least: { path: '$.a', as: 'money' } } } } }] });
+// @ts-expect-error JSON has paths.
+await extract('', { type: 'json', fields: { pay: { selector: '.pay' } } });
 // @ts-expect-error Not a number.
 export const props: GossamerProps = { memory: 'large' };`;
 

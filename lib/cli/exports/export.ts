@@ -4,7 +4,6 @@ import { hasMetDamage } from '../../archive/damage.ts';
 import { GossamerError } from '../../errors.ts';
 import { type Format, formatOf, FORMATS } from '../../exports/formats.ts';
 import { checkChunkSize, exportContent, type ExportOptions, hasRecords, openExport } from '../../operations/export.ts';
-import type { Run } from '../../run/run.ts';
 import { counted } from '../../wording.ts';
 import { toFile, toStdout } from '../destination.ts';
 import { type RunFlags, withWholeRun } from '../job-run.ts';
@@ -31,7 +30,8 @@ function checkCorpusFlags(format: Format, { since, links, chunkSize }: ExportFla
 
 export async function run(flags: ExportFlags, name: string): Promise<void> {
   const out = flags.out === '-' ? undefined : flags.out;
-  const format = flags.format ?? formatOf(out);
+  const implied = formatOf(out);
+  const format = flags.format ?? (implied === 'pages' && (flags.type ?? flags.columns) ? 'records' : implied);
   if (!format)
     throw new GossamerError(
       'USAGE',
@@ -45,7 +45,7 @@ export async function run(flags: ExportFlags, name: string): Promise<void> {
   if ((flags.title ?? flags.description) !== undefined && format !== 'wacz')
     throw new GossamerError('USAGE', `A ${format} export has no title or description. They are for --format wacz.`);
   if (out === '') throw new GossamerError('USAGE', '--out is empty. Give it the name of a file.');
-  if ((format === 'warc' || format === 'wacz') && !out && process.stdout.isTTY) {
+  if ((format === 'warc' || format === 'wacz' || format === 'parquet') && !out && process.stdout.isTTY) {
     const file = `${name}.${format === 'warc' ? 'warc.gz' : format}`;
     throw new GossamerError('USAGE', `A ${format} export is binary. Add --out ${file}, or redirect it.`);
   }

@@ -10,6 +10,7 @@ Formats:
   history   a row for each record and run in which it changed; CSV where --out ends in .csv
   links     a JSON line for each link, embed and redirect
   csv       the records, or the pages of a job that extracts none
+  parquet   the same, with typed columns
   markdown  each page's main text; --out FOLDER gives a file a page, and --json a line a page
   chunks    a JSON line for each piece of that text, cut at headings
   warc      one gzipped WARC file, with the earlier responses that its revisits refer to
@@ -19,6 +20,7 @@ Formats:
 Examples:
   gossamer export shops --format changes
   gossamer export shops --run 3 --out prices.csv
+  gossamer export board --type job --columns title,salary --out jobs.parquet
   gossamer export example.com --format markdown --out docs/`;
 
 const SEARCH_HELP = `
@@ -29,6 +31,11 @@ Examples:
   gossamer search docs '"exact phrase"' --limit 3 --json
   gossamer search docs -- --force-with-lease`;
 
+const columnList = (list: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...list.split(',').flatMap((name) => name.trim() || []),
+];
+
 export function exportCommands(program: Command): void {
   program
     .command('export <job>')
@@ -38,6 +45,8 @@ export function exportCommands(program: Command): void {
     )
     .addOption(runOption())
     .option('--out <path>', 'write to this file, which appears only once it is whole')
+    .option('--type <type>', 'records, csv, parquet and changes: only records of this type')
+    .option('--columns <a,b,…>', 'records, csv and parquet: only these columns, in this order', columnList)
     .option('--since <run>', 'markdown and chunks: only the pages changed or removed after that run', wholeNumber)
     .option('--no-links', 'markdown and chunks: leave out the addresses of links and images')
     .option('--chunk-size <characters>', 'the size of a chunk (default: 2000)', wholeNumber)

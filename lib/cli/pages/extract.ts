@@ -5,6 +5,7 @@ import { type Answer, type Outcome, pageOf } from '../../archive/outcome.ts';
 import { GossamerError } from '../../errors.ts';
 import { loadJobFile } from '../../job/file.ts';
 import { type Job, jobSchema } from '../../job/schema.ts';
+import { countFields, type FieldCounts, filledFieldsOf, filledLines } from '../../pipeline/filled-fields.ts';
 import { createPipeline, extractRecords, Document, type Pipeline } from '../../pipeline/index.ts';
 import { parseWebUrl } from '../../scope/url.ts';
 import type { Flags } from '../command.ts';
@@ -17,6 +18,16 @@ interface ExtractFlags extends Flags {
   name?: string;
   run?: number;
 }
+
+interface Trial {
+  pipeline: Pipeline;
+  counts: FieldCounts;
+}
+
+const JSON_FILES: [RegExp, string][] = [
+  [/\.json(\.gz)?$/i, 'application/json'],
+  [/\.(jsonl|ndjson)(\.gz)?$/i, 'application/x-ndjson'],
+];
 
 function checkUsage({ url, job, name, run }: ExtractFlags, files: string[]): void {
   const refuse = (message: string): never => {
@@ -36,11 +47,13 @@ function jobOf(path: string | undefined): Job {
 }
 
 async function printRecords(
-  pipeline: Pipeline,
+  { pipeline, counts }: Trial,
   page: Document,
   source: { file: string } | { url: string },
 ): Promise<void> {
   const { records, errors } = await extractRecords(pipeline, page);
+  for (const { type, url: _url, sources: _sources, ...fields } of records)
+    countFields(counts, { type: type as string, fields });
   await printLine(JSON.stringify({ ...source, records, ...(errors.length > 0 && { errors }) }));
   for (const { valve, message } of errors) {
     say(`gossamer: ${valve} failed on ${Object.values(source)[0]}: ${message}`);
@@ -49,19 +62,18 @@ async function printRecords(
 }
 
 /** A file that cannot be read has its line too, and costs the others nothing. */
-async function fromFiles(pipeline: Pipeline, files: string[], url: string | undefined): Promise<void> {
-  const head = { status: 200, type: 'text/html', headers: {} };
+async function fromFiles(trial: Trial, files: string[], url: string | undefined): Promise<void> {
   for (const file of files) {
     try {
       const body = await readSavedFile(file);
       const page = new Document({
         url: parseWebUrl(url ?? '')?.href ?? pathToFileURL(file).href,
-        head,
+        head: { status: 200, type: JSON_FILES.find(([ending]) => ending.test(file))?.[1] ?? 'text/html', headers: {} },
         body,
         fetchedAt: Date.now(),
         run: 1,
       });
-      await printRecords(pipeline, page, { file });
+      await printRecords(trial, page, { file });
     } catch (error) {
       if (!(error instanceof GossamerError)) throw error;
       await printLine(JSON.stringify({ file, records: [], errors: [{ valve: 'file', message: error.message }] }));
@@ -76,11 +88,11 @@ function goodPage(outcome: Outcome): Answer | undefined {
   return page?.status === 200 && !/ER*$/.test(outcome.path) ? page : undefined;
 }
 
-async function fromRun(pipeline: Pipeline, flags: ExtractFlags, name: string): Promise<void> {
+async function fromRun(trial: Trial, flags: ExtractFlags, name: string): Promise<void> {
   const { withWholeRun } = await import('../job-run.ts');
   await withWholeRun(flags, name, async (backend, run) => {
     const reader = await openReader(backend, run);
-    for await (const page of storedPages(reader, goodPage)) await printRecords(pipeline, page, { url: page.url });
+    for await (const page of storedPages(reader, goodPage)) await printRecords(trial, page, { url: page.url });
   });
 }
 
@@ -90,10 +102,11 @@ export async function run(flags: ExtractFlags, files: string[]): Promise<void> {
   if (files.length > 0 && !flags.url && [...job.extract, ...job.filters, ...job.valves].some(({ match }) => match)) {
     say('Parts of this job apply only to URLs that they "match". Give --url for them to apply.');
   }
-  const pipeline = await createPipeline(job);
+  const trial: Trial = { pipeline: await createPipeline(job), counts: new Map() };
   try {
-    await (files.length > 0 ? fromFiles(pipeline, files, flags.url) : fromRun(pipeline, flags, flags.name ?? job.name));
+    await (files.length > 0 ? fromFiles(trial, files, flags.url) : fromRun(trial, flags, flags.name ?? job.name));
+    for (const line of filledLines(filledFieldsOf(trial.counts, job.extract))) say(line);
   } finally {
-    await pipeline.close();
+    await trial.pipeline.close();
   }
 }

@@ -35,7 +35,7 @@ export function pageCommands(program: Command): void {
   program
     .command('extract')
     .description('try the extractors on saved pages, or on a stored run')
-    .argument('[file...]', 'HTML files, plain or gzipped')
+    .argument('[file...]', 'HTML or JSON files, plain or gzipped')
     .option('--url <url>', 'where the pages came from, for relative links and for "match"')
     .option('--job <file>', "use this job file's extractors, valves and filters (default: the product extractor)")
     .option('--name <name>', "the stored job to read, if it is not the job file's")

@@ -11,6 +11,7 @@ import { type Form, namedJob } from './controls.ts';
 
 const ENDINGS: Partial<Record<Format, string>> = {
   csv: '.csv',
+  parquet: '.parquet',
   history: '-history.csv',
   warc: '.warc.gz',
   cdxj: '.cdxj',
