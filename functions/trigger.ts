@@ -7,7 +7,7 @@ import { importInbox, saveJob, triggerJob } from '../lib/controller/index.ts';
 import { messageOf } from '../lib/errors.ts';
 import { problemText, type SeedProblem } from '../lib/seeds/sources.ts';
 import { billRun } from './billing.ts';
-import { shippedJobs, shippedModule } from './shipment.ts';
+import { deployedJobs, deployedModule } from './job-assets.ts';
 
 interface Firing {
   job: string;
@@ -23,10 +23,10 @@ const blobName = (key: string): string => decodeURIComponent(key.replaceAll('+',
 const MOST_LOGGED_PROBLEMS = 100;
 
 async function fire(backend: Backend, { job, firing }: Firing, invocation: Invocation): Promise<void> {
-  const definition = (await shippedJobs()).find((shipped) => shipped.job.name === job);
+  const definition = (await deployedJobs()).find((deployed) => deployed.job.name === job);
   // A deployment takes a job out of this function before it deletes the job's schedule.
   if (!definition) return;
-  const { run, isMissed } = await triggerJob(backend, definition, { ...invocation, firing, modules: shippedModule });
+  const { run, isMissed } = await triggerJob(backend, definition, { ...invocation, firing, modules: deployedModule });
   if (isMissed) invocation.metrics({ MissedFirings: 1 }, { job, firing });
   await billRun(backend, run, invocation.onFault);
 }
@@ -39,12 +39,12 @@ async function importFile(backend: Backend, name: string): Promise<void> {
 }
 
 async function storeJobs(backend: Backend): Promise<void> {
-  for (const definition of await shippedJobs()) {
+  for (const definition of await deployedJobs()) {
     let problems = 0;
     const onProblem = (problem: SeedProblem): void => {
       if (++problems <= MOST_LOGGED_PROBLEMS) console.warn(`${definition.job.name}: ${problemText(problem)}`);
     };
-    await saveJob(backend, definition, { modules: shippedModule, onProblem });
+    await saveJob(backend, definition, { modules: deployedModule, onProblem });
   }
 }
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Code } from 'aws-cdk-lib/aws-lambda';
 import { GossamerError } from '../lib/errors.ts';
 import { buildFunctions } from './build.ts';
-import type { Shipment } from './shipment.ts';
+import type { JobAssets } from './job-assets.ts';
 
 export type FunctionName = 'trigger' | 'fetcher' | 'controller';
 
@@ -26,7 +26,7 @@ function checkSeeds(bundle: string): void {
 }
 
 /** Hands the functions' code to `use`, which must make its assets before it returns. Only the trigger has the jobs. */
-export function withCode<T>({ jobs, files, modules }: Shipment, use: (code: Record<FunctionName, Code>) => T): T {
+export function withCode<T>({ jobs, files, modules }: JobAssets, use: (code: Record<FunctionName, Code>) => T): T {
   const scratch = mkdtempSync(join(tmpdir(), 'gossamer-bundle-'));
   const [engine, trigger] = [join(scratch, 'engine'), join(scratch, 'trigger')];
   try {

@@ -20,7 +20,7 @@ import { checkEnvironmentSize, plainValues } from './environment.ts';
 import { createBrowserFetcher, createFunction, createLightFetcher } from './functions.ts';
 import { createGlueTables } from './glue.ts';
 import { type SecretReference, secretSources, toReadSecrets } from './secrets.ts';
-import { checkSecrets, type JobSettings, prepareShipment } from './shipment.ts';
+import { checkSecrets, type JobSettings, collectJobAssets } from './job-assets.ts';
 import { createBucket, createQueues, createTable } from './storage.ts';
 import { scheduleJobs, storeJobsOnDeploy, addInboxTrigger } from './triggers.ts';
 import { createWorkflow } from './workflow.ts';
@@ -86,11 +86,11 @@ export class Gossamer extends Construct {
     checkProps(props);
     const { concurrency = agreed.DEFAULT_CONCURRENCY, memory = agreed.DEFAULT_MEMORY } = props;
     const { retention = RetentionDays.ONE_MONTH, environment = {} } = props;
-    const shipment = prepareShipment(props);
+    const assets = collectJobAssets(props);
     const secrets = secretSources(props.secrets ?? {}, environment);
-    checkSecrets(shipment.jobs, Object.keys({ ...environment, ...secrets }));
+    checkSecrets(assets.jobs, Object.keys({ ...environment, ...secrets }));
 
-    const browser = browserOf(props, shipment.jobs);
+    const browser = browserOf(props, assets.jobs);
 
     const stack = Stack.of(this);
     const bucket = (this.bucket = createBucket(this));
@@ -128,7 +128,7 @@ export class Gossamer extends Construct {
     Object.assign(variables, { [agreed.RESOURCES_VARIABLE]: resources, [agreed.CRAWLER_VARIABLE]: crawler });
     checkEnvironmentSize(variables);
 
-    this.functions = withCode(shipment, (code) => {
+    this.functions = withCode(assets, (code) => {
       const settings = {
         code,
         memorySize: memory,
@@ -149,7 +149,7 @@ export class Gossamer extends Construct {
     });
     const { trigger, fetcher, lightFetcher, controller } = this.functions;
 
-    const sinkTables = shipment.jobs
+    const sinkTables = assets.jobs
       .flatMap((job) => job.sinks.flatMap((sink) => (sink.type === 'dynamodb' ? [sink.table] : [])))
       .map((resourceName) => stack.formatArn({ service: 'dynamodb', resource: 'table', resourceName }));
     const toDeliver = sinkTables.length > 0 ? [allow(['dynamodb:BatchWriteItem'], ...new Set(sinkTables))] : [];
@@ -168,7 +168,7 @@ export class Gossamer extends Construct {
     lightFetcher.addEventSource(new SqsEventSource(lightQueue, polling));
     if (browserQueue) this.functions.browserFetcher!.addEventSource(new SqsEventSource(browserQueue, polling));
     const workflow = createWorkflow(this, crawler, controller);
-    const schedules = scheduleJobs(this, crawler, trigger, shipment.jobs);
+    const schedules = scheduleJobs(this, crawler, trigger, assets.jobs);
     schedules.node.addDependency(storeJobsOnDeploy(this, trigger, [workflow]));
     addInboxTrigger(bucket, trigger);
     const watched = { crawler, workflow, table: this.table, ...queues, ...this.functions };

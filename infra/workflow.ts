@@ -11,14 +11,14 @@ const WAITING_STATES = ['NASCENT', 'PREPARING', 'RUNNING', 'EMPTY', 'PAUSING', '
 const TIMEOUTS = [sfn.Errors.TIMEOUT, sfn.Errors.HEARTBEAT_TIMEOUT];
 
 /** Outlasts about half an hour of throttling or faults. */
-const PATIENCE = { interval: Duration.seconds(1), maxDelay: Duration.minutes(5), maxAttempts: 14 };
+const RETRY_POLICY = { interval: Duration.seconds(1), maxDelay: Duration.minutes(5), maxAttempts: 14 };
 
 export function createWorkflow(parent: Construct, stateMachineName: string, controller: IFunction): sfn.StateMachine {
   const scope = new Construct(parent, 'Workflow');
   const task = { lambdaFunction: controller, retryOnServiceExceptions: false };
   const stateIs = (state: string): sfn.Condition => sfn.Condition.stringEquals('$.state', state);
 
-  const tick = new LambdaInvoke(scope, 'Tick', { ...task, payloadResponseOnly: true }).addRetry(PATIENCE);
+  const tick = new LambdaInvoke(scope, 'Tick', { ...task, payloadResponseOnly: true }).addRetry(RETRY_POLICY);
   const choice = new sfn.Choice(scope, 'Which state?')
     .when(stateIs('FINISHED'), new sfn.Succeed(scope, 'FINISHED'))
     .when(stateIs(HANDED_OVER), new sfn.Succeed(scope, 'Continued in a new execution'))
@@ -35,7 +35,7 @@ export function createWorkflow(parent: Construct, stateMachineName: string, cont
       resultPath: sfn.JsonPath.DISCARD,
     })
       .addRetry({ errors: TIMEOUTS, maxAttempts: 0 })
-      .addRetry(PATIENCE)
+      .addRetry(RETRY_POLICY)
       .addCatch(tick, { errors: TIMEOUTS, resultPath: sfn.JsonPath.DISCARD });
     choice.when(stateIs(state), wait.next(tick));
   }

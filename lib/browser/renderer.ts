@@ -95,7 +95,7 @@ export function openRenderer(job: Pick<Job, 'scope' | 'fetch' | 'render'>): Rend
     try {
       await read(load, result);
     } catch (error) {
-      tab.isSpoilt = true;
+      tab.mustClose = true;
       if (!isRetry && (tab.session.detached || (error instanceof Interruption && error.cause === 'stale-tab')))
         return undefined;
       result.problem = messageOf(error);

@@ -8,7 +8,7 @@ import { createProgram } from './program.ts';
 const program = createProgram();
 
 /** The engine suggests commands without knowing where this one acts. */
-const aimed = (message: string): string =>
+const withLocation = (message: string): string =>
   message.replace(
     /"gossamer (?!init)([^"]+)"/g,
     (_, words: string) => `"${suggestion(program.opts(), ...words.split(' '))}"`,
@@ -16,7 +16,7 @@ const aimed = (message: string): string =>
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  say(`gossamer: ${aimed(messageOf(error))}`);
+  say(`gossamer: ${withLocation(messageOf(error))}`);
   if (process.env.GOSSAMER_DEBUG) console.error(error);
   return error instanceof GossamerError && (error.code === 'USAGE' || error.code === 'BAD_JOB') ? 2 : 1;
 }

@@ -1,9 +1,10 @@
 /** Results go to stdout and messages to stderr. Crawled text passes through here, so it cannot steer a terminal. */
 import { once } from 'node:events';
 import { counted, figure, printable } from '../wording.ts';
-import type { Flags } from './command.ts';
 
 export { counted, printable } from '../wording.ts';
+
+type Style = { json?: boolean };
 
 const CLEAR_LINE = '\r\x1b[K';
 
@@ -31,7 +32,7 @@ export async function write(content: string | Uint8Array): Promise<void> {
 export const printLine = (line: string): Promise<void> => write(`${printable(line)}\n`);
 
 /** One result: its JSON under `--json`, and otherwise its text. */
-export const print = (flags: Flags, value: unknown, text: string): Promise<void> =>
+export const print = (flags: Style, value: unknown, text: string): Promise<void> =>
   printLine(flags.json ? JSON.stringify(value) : text);
 
 /** Lines up columns, with numbers to the right. */
@@ -49,7 +50,7 @@ export function table(rows: (string | number)[][]): string {
 
 /** A list of results: a line of JSON each under `--json`, and otherwise a table. */
 export async function printTable<T>(
-  flags: Flags,
+  flags: Style,
   values: T[],
   heads: string[],
   rowOf: (value: T) => (string | number)[],

@@ -13,7 +13,7 @@ const OFFERED_ON_REQUEST = 100_000;
 const suspectsAllowed = ({ failures = 0 }: PendingDelivery): number => Math.min(5 * (failures + 1), 50);
 
 /** What is still to be sent after an attempt. */
-function remainsOf({ backend, run }: Round, pending: PendingDelivery, result: SendResult): PendingDelivery[] {
+function stillPending({ backend, run }: Round, pending: PendingDelivery, result: SendResult): PendingDelivery[] {
   const { left, size, sentUpTo, error, refused, reason = '', hasProgressed } = result;
   const isDown = error !== undefined && !(error instanceof SinkBusy || error instanceof SinkGone);
   const failures = isDown ? (hasProgressed ? 0 : (pending.failures ?? 0)) + 1 : 0;
@@ -39,7 +39,7 @@ async function sendPending(
   const result = await sendBatches(sender, pending, pending.pages ?? all.filter((index) => !isProvisional(index)));
   const later: PendingDelivery[] =
     closing.length > 0 ? [{ ...withoutFailures(pending), pages: closing, isClosing: true }] : [];
-  return { result, remains: [...later, ...remainsOf(round, pending, result)] };
+  return { result, remains: [...later, ...stillPending(round, pending, result)] };
 }
 
 /** What a sink refused goes back to its place in the queue: a little of it once a run, and all of it on request. */

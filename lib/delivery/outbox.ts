@@ -131,7 +131,7 @@ async function sinksWithQueues(store: Store, job: string): Promise<string[]> {
 const DIGEST_TYPES = ['slack', 'discord', 'ntfy', 'email'];
 
 /** Who takes over from a sink that has left the job. One that the job does not remember is known only by its type. */
-function heirsOf(departed: string, pending: PendingDelivery, sinks: string[], former: FormerSink[]): string[] {
+function successorsOf(departed: string, pending: PendingDelivery, sinks: string[], former: FormerSink[]): string[] {
   const known = former.findLast(({ id }) => id === departed);
   if (!known) return sinks.filter((sink) => typeOf(sink) === typeOf(departed) && !pending.sinks?.includes(sink));
   const canSend = (sink: string): boolean => !pending.attached?.message || DIGEST_TYPES.includes(typeOf(sink));
@@ -166,7 +166,7 @@ export async function sortOutbox(
   const departed = queued.filter((sink) => !sinks.includes(sink));
   for (const sink of departed) {
     await move(spanOf(job, sink), (pending) =>
-      heirsOf(sink, pending, sinks, former).map((heir) => {
+      successorsOf(sink, pending, sinks, former).map((heir) => {
         // Sinks of another type may count a commit's pages in another way.
         const pages = typeOf(heir) === typeOf(sink) || pending.isClosing ? pending.pages : undefined;
         return [heir, { ...pending, sinks, pages }];

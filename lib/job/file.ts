@@ -116,3 +116,7 @@ const validName = (text: string): string =>
     .replace(/[^\w.-]+/g, '-')
     .replace(/^[_.-]+|-+$/g, '')
     .slice(0, 100) || 'job';
+
+/** For an argument that is either a job file or a stored job's name. */
+export const jobFileNamed = (nameOrFile: string): JobDefinition | undefined =>
+  /\.(ya?ml|json)$/i.test(nameOrFile) && isFile(nameOrFile) ? loadJobFile(nameOrFile) : undefined;

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parse } from 'tldts';
+import { GossamerError } from '../errors.ts';
 
 export type ParsedSeed = { url: string } | { problem: string };
 
@@ -78,4 +79,12 @@ function hasDomainName(url: URL): boolean {
   if (!hasHostName(url)) return false;
   if (PRIVATE_SUFFIX.test(url.hostname)) return true;
   return url.hostname.slice(0, -1).includes('.') && parse(url.hostname).isIcann === true;
+}
+
+/** Refuses what is no seed, without showing a password in it. */
+export function seedUrlOf(written: string, advice = 'Nothing was changed.'): string {
+  const seed = parseSeed(written);
+  if ('url' in seed) return seed.url;
+  const shown = written.replace(/[^/]*@/, '…@').slice(0, 200);
+  throw new GossamerError('USAGE', `"${shown}" cannot be crawled: ${seed.problem}. ${advice}`);
 }

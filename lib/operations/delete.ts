@@ -3,13 +3,14 @@ import { rm } from 'node:fs/promises';
 import { jobCache, jobFolder, keys, runCache } from '../backends/layout.ts';
 import type { Backend } from '../backends/ports.ts';
 import { REMOVE, update } from '../backends/table.ts';
-import { GossamerError, isDiskFull } from '../errors.ts';
-import { reportFolder } from '../report/files/manifest.ts';
-import { lockJob, isJobLocked } from '../run/job-lock.ts';
-import { latestRun } from '../run/run.ts';
 import { findJob, type JobEntry, jobNamed, runOf } from '../controller/jobs/jobs.ts';
-import { allRuns, removalOf, removeRuns } from '../controller/jobs/prune.ts';
+import { removalOf, removeRuns } from '../controller/jobs/prune.ts';
 import { emptyFolder, purgeUnlisted, removeTables, unlistedJobs, unlistedKey } from '../controller/jobs/purge.ts';
+import { GossamerError, isDiskFull } from '../errors.ts';
+import { allRuns } from '../reader/runs.ts';
+import { reportFolder } from '../report/files/manifest.ts';
+import { isJobLocked, lockJob } from '../run/job-lock.ts';
+import { latestRun } from '../run/run.ts';
 
 async function refuseIfDriven(backend: Backend, { id, name }: JobEntry): Promise<void> {
   const run = await latestRun(backend, id);

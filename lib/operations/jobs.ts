@@ -1,8 +1,8 @@
 /** The jobs of a back end and their runs. */
 import type { Backend } from '../backends/ports.ts';
-import { jobNamed } from '../controller/jobs/jobs.ts';
+import { jobNamed, jobsWithLatestRuns } from '../controller/jobs/jobs.ts';
 import { codeOf } from '../errors.ts';
-import { jobsWithLatestRuns, runsOf } from '../report/status/listings.ts';
+import { runsOf } from '../reader/runs.ts';
 import { readRunStatus, type RunStatus } from '../report/status/run-status.ts';
 import { recoverIfUnlocked } from '../run/job-lock.ts';
 import type { Run } from '../run/run.ts';

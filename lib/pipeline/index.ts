@@ -11,7 +11,7 @@ import { type Compare, judgeRecords, judgeText } from './changes/judge.ts';
 import { lostFieldsOf } from './changes/lost-fields.ts';
 import { rebaseRecords } from './changes/rebase.ts';
 import { compareRecords, removals } from './changes/record-changes.ts';
-import type { ErrorPage } from './error-pages/index.ts';
+import type { ErrorPage } from './error-pages/wording.ts';
 import { compileFilters } from './filters.ts';
 import type { Findings } from './findings.ts';
 import type { Asked } from './paging.ts';

@@ -155,9 +155,9 @@ export function startFunctions(
     interrupt: () => [...instances].filter(({ busy }) => busy).forEach(end),
     isIdle: () => ![...instances].some(({ busy }) => busy),
     kill(shortName) {
-      const doomed = [...instances].filter(({ resource }) => shortNameOf(resource) === shortName);
-      doomed.forEach(end);
-      return doomed.filter(({ busy }) => busy).length;
+      const matching = [...instances].filter(({ resource }) => shortNameOf(resource) === shortName);
+      matching.forEach(end);
+      return matching.filter(({ busy }) => busy).length;
     },
     async stop() {
       stopped = true;

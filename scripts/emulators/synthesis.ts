@@ -5,7 +5,7 @@ import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, stat, utimes } from 
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { prepareShipment } from '../../infra/shipment.ts';
+import { collectJobAssets } from '../../infra/job-assets.ts';
 import { GossamerError } from '../../lib/errors.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -26,7 +26,7 @@ export const contextFor = (context: AppContext = {}, jobs = context.jobs): AppCo
 });
 
 async function fingerprint({ jobs, ...context }: AppContext): Promise<string> {
-  const { files, ...shipment } = prepareShipment({ jobs, contact: context.contact });
+  const { files, ...assets } = collectJobAssets({ jobs, contact: context.contact });
   const paths = [join(ROOT, 'package-lock.json'), join(ROOT, 'cdk.json'), ...Object.values(files)];
   for (const folder of ['lib', 'functions', 'infra']) {
     const names = await readdir(join(ROOT, folder), { recursive: true });
@@ -37,7 +37,7 @@ async function fingerprint({ jobs, ...context }: AppContext): Promise<string> {
         .map((name) => join(ROOT, folder, name)),
     );
   }
-  const hash = createHash('sha256').update(JSON.stringify([context, shipment, process.env.GOSSAMER_DIST]));
+  const hash = createHash('sha256').update(JSON.stringify([context, assets, process.env.GOSSAMER_DIST]));
   for (const content of await Promise.all(paths.map((path) => readFile(path)))) hash.update(content);
   return hash.digest('hex').slice(0, 24);
 }

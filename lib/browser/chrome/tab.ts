@@ -32,7 +32,7 @@ export interface Tab {
   uses: number;
   hasCookies: boolean;
   /** Set when a page may have left something running. Such a tab gets no other page. */
-  isSpoilt: boolean;
+  mustClose: boolean;
   cookies(): Promise<Protocol.Network.Cookie[]>;
   close(): void;
 }
@@ -74,7 +74,7 @@ function relayEvents(tab: Tab): void {
   });
   session.on('Runtime.executionContextsCleared', () => contexts.clear());
   session.on('Inspector.targetCrashed', () => {
-    tab.isSpoilt = true;
+    tab.mustClose = true;
     tab.listener?.crashed();
   });
 }
@@ -98,7 +98,7 @@ export async function openTab({ connection, kill }: Browser): Promise<Tab> {
     url: 'about:blank',
     uses: 0,
     hasCookies: false,
-    isSpoilt: false,
+    mustClose: false,
     cookies: async () => (await connection.send('Storage.getCookies', { browserContextId })).cookies,
     close: browserContextId
       ? () => void connection.send('Target.disposeBrowserContext', { browserContextId }).catch(ignore)

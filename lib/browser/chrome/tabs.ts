@@ -49,7 +49,7 @@ export function createTabs(count: TabCount): Tabs {
     }
   }
 
-  const isUsable = (tab: Tab): boolean => !tab.isSpoilt && !tab.session.detached && tab.uses < PAGES_A_TAB;
+  const isUsable = (tab: Tab): boolean => !tab.mustClose && !tab.session.detached && tab.uses < PAGES_A_TAB;
 
   async function lend<T>(work: (tab: Tab) => Promise<T>, fresh: boolean): Promise<T> {
     let tab = idle.pop();

@@ -37,6 +37,6 @@ export async function capture(load: Load): Promise<Pick<z.infer<typeof captured>
   const { data } = captured.safeParse(result);
   if (!data) throw new Interruption('error', 'it could not be read');
   for (const note of data.notes) traffic.notes.add(note);
-  tab.isSpoilt ||= data.hasWorkers || data.notes.includes('out-of-memory');
+  tab.mustClose ||= data.hasWorkers || data.notes.includes('out-of-memory');
   return data;
 }

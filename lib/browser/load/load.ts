@@ -72,7 +72,7 @@ export function startLoad(tab: Tab, options: LoadOptions): Load {
 
   function interrupt(reason: unknown): void {
     interruption ??= reason;
-    tab.isSpoilt = true;
+    tab.mustClose = true;
     for (const reject of racing) reject(interruption);
   }
 

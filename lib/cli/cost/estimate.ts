@@ -42,7 +42,7 @@ function check({ pages, hosts, rendered = 100, memory, concurrency }: EstimateFl
     refuse('--concurrency must be from 2 to 1000.');
 }
 
-async function jobOf(flags: Flags, nameOrFile: string): Promise<Job> {
+async function jobToEstimate(flags: Flags, nameOrFile: string): Promise<Job> {
   if (isFile(nameOrFile) || /\.(ya?ml|json)$|[/\\]/i.test(nameOrFile)) return loadJobFile(nameOrFile).job;
   return withBackend(
     flags,
@@ -52,7 +52,7 @@ async function jobOf(flags: Flags, nameOrFile: string): Promise<Job> {
 
 export async function run(flags: EstimateFlags, path: string): Promise<void> {
   check(flags);
-  const job = await jobOf(flags, path);
+  const job = await jobToEstimate(flags, path);
   if (job.workers === 0) throw new GossamerError('USAGE', `${path} has workers: 0, so it would fetch nothing.`);
   const { hosts, memory, concurrency, fetchTime: fetchMs, pageSize: kilobytes, recrawl: isRecrawl } = flags;
   const estimated = estimate(job, {

@@ -4,8 +4,7 @@ import { deliverRound } from '../../delivery/delivery.ts';
 import { discardQueues } from '../../delivery/outbox.ts';
 import { sendTestMessages } from '../../delivery/test-message.ts';
 import { GossamerError } from '../../errors.ts';
-import { type JobDefinition, loadJobFile } from '../../job/file.ts';
-import { isFile } from '../../job/seed.ts';
+import { jobFileNamed } from '../../job/file.ts';
 import { modulesIn } from '../../pipeline/plugins/modules.ts';
 import { lockJob } from '../../run/job-lock.ts';
 import { sinkId } from '../../seeds/former-sinks.ts';
@@ -16,15 +15,12 @@ import { counted, printTable, say } from '../output.ts';
 
 type DeliverFlags = Flags & { test?: boolean; discard?: boolean };
 
-const definitionIn = (jobOrFile: string): JobDefinition | undefined =>
-  /\.(ya?ml|json)$/i.test(jobOrFile) && isFile(jobOrFile) ? loadJobFile(jobOrFile) : undefined;
-
 const noSinks = (name: string): GossamerError =>
   new GossamerError('USAGE', `${name} has no sinks. Add "sinks" to its job file, or use "gossamer export".`);
 
 /** A job file needs no data folder, and is not stored. */
 async function test(flags: Flags, jobOrFile: string): Promise<void> {
-  const definition = definitionIn(jobOrFile);
+  const definition = jobFileNamed(jobOrFile);
   const results = definition
     ? await sendTestMessages(definition.job, modulesIn(definition.folder))
     : await withBackend(flags, async (backend) => {
@@ -41,7 +37,7 @@ async function test(flags: Flags, jobOrFile: string): Promise<void> {
 /** Given a job file, it stores that first, so that a sink which was mended there gets what it missed. */
 const deliver = (flags: DeliverFlags, jobOrFile: string): Promise<void> =>
   withBackend(flags, async (backend) => {
-    const definition = definitionIn(jobOrFile);
+    const definition = jobFileNamed(jobOrFile);
     const name = definition?.job.name ?? jobOrFile;
     const run = await openRun(backend, name);
     if (definition) await saveJob(backend, definition);

@@ -8,7 +8,7 @@ import { printLine, table } from '../output.ts';
 const WIDEST_CELL = 60;
 const ALWAYS_SHOWN = ['price', 'currency', 'availability'];
 
-const minuteOf = (time: unknown): string => String(time).slice(0, 16).replace('T', ' ');
+const timeCell = (time: unknown): string => String(time).slice(0, 16).replace('T', ' ');
 
 function cellOf(value: unknown): string {
   const text = typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? '');
@@ -26,11 +26,11 @@ function timeline(rows: HistoryRow[]): string {
   const changing = rows.flatMap(({ fields = {} }) => Object.keys(fields));
   const columns = [...new Set([...ALWAYS_SHOWN.filter((name) => rows.some((row) => name in row)), ...changing])];
   const heading = last.key
-    ? `${titleOf(last)}: first seen ${minuteOf(last.firstSeen)}, last seen ${minuteOf(last.lastSeen)}`
+    ? `${titleOf(last)}: first seen ${timeCell(last.firstSeen)}, last seen ${timeCell(last.lastSeen)}`
     : last.url;
   const lines = rows.map((row) => [
     row.run,
-    minuteOf(row.at),
+    timeCell(row.at),
     cellOf(row.code),
     row.filtered ? `filtered (${row.filtered})` : row.change,
     ...columns.map((name) => cellOf(row.fields?.[name]?.to ?? row[name])),

@@ -1,6 +1,6 @@
 import { type Addition, addUrls } from '../../controller/edits/add.ts';
 import { GossamerError } from '../../errors.ts';
-import { parseSeed } from '../../job/seed.ts';
+import { seedUrlOf } from '../../job/seed.ts';
 import { parseDuration } from '../../job/units.ts';
 import type { Flags } from '../command.ts';
 import { withRun } from '../job-run.ts';
@@ -11,13 +11,6 @@ type AddFlags = Flags & { precedence?: string; at?: string; after?: string; forc
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$/i;
 const LONGEST_WAIT = 100 * 365 * 86_400_000;
-
-function checkedUrl(text: string): string {
-  const seed = parseSeed(text);
-  if ('url' in seed) return seed.url;
-  const shown = text.replace(/[^/]*@/, '…@').slice(0, 200);
-  throw new GossamerError('USAGE', `Cannot add "${shown}": ${seed.problem}. Nothing was added.`);
-}
 
 /** `Date.parse` would read 30 February as 2 March. */
 function timeOf(text: string): number | undefined {
@@ -50,7 +43,7 @@ function lineOf(addition: Addition): string {
 }
 
 export function run(flags: AddFlags, name: string, written: string[]): Promise<void> {
-  const urls = written.map(checkedUrl);
+  const urls = written.map((url) => seedUrlOf(url, 'Nothing was added.'));
   const now = Date.now();
   const placing = { notBefore: now + waitOf(flags, now), precedence: Number(flags.precedence) || undefined };
   return withRun(flags, name, async (backend, run) => {

@@ -25,7 +25,7 @@ function editingCommands(frontier: Command): void {
     .option('--match <regex>', MATCH)
     .option('--limit <n>', 'stop after this many, and print a marker', limit)
     .option('--marker <marker>', 'go on from where an earlier listing stopped')
-    .action(lazily(() => import('./list.ts')));
+    .action(lazily(() => import('./inspect.ts'), 'list'));
   frontier
     .command('add <job> <url...>')
     .description('queue URLs in this run, and follow their links as from a seed')
@@ -38,26 +38,26 @@ function editingCommands(frontier: Command): void {
     .command('delete <job>')
     .description('delete waiting URLs; they count as disregarded')
     .requiredOption('--match <regex>', MATCH)
-    .action(lazily(() => import('./drop.ts')));
+    .action(lazily(() => import('./edit.ts'), 'drop'));
   frontier
     .command('retry <job>')
     .description('queue the failed URLs again')
     .option('--match <regex>', MATCH)
-    .action(lazily(() => import('./retry.ts')));
+    .action(lazily(() => import('./edit.ts'), 'retry'));
   frontier
     .command('hosts <job>')
     .description("show the hosts' queues and their states, largest first")
     .addOption(new Option('--state <state>', 'only queues in this state').choices(QUEUE_STATES))
     .option('--limit <n>', 'show this many (default: 50, or all with --json)', limit)
-    .action(lazily(() => import('./hosts.ts')));
+    .action(lazily(() => import('./inspect.ts'), 'hosts'));
   frontier
     .command('import <job> <file>')
     .description('mark what a Heritrix recovery journal had finished as seen, and queue the rest')
-    .action(lazily(() => import('./import.ts')));
+    .action(lazily(() => import('./edit.ts'), 'importFile'));
   frontier
     .command('journal <job>')
     .description('print the run as a Heritrix recovery journal')
-    .action(lazily(() => import('./journal.ts')));
+    .action(lazily(() => import('./inspect.ts'), 'journal'));
 }
 
 export function frontierCommands(program: Command): void {
@@ -70,5 +70,5 @@ export function frontierCommands(program: Command): void {
   program
     .command('why <job> <url>')
     .description('say what became of a URL, why, and how the crawl came to it')
-    .action(lazily(() => import('./why.ts')));
+    .action(lazily(() => import('./inspect.ts'), 'why'));
 }

@@ -14,11 +14,11 @@ export function jobCommands(program: Command): void {
   program
     .command('jobs')
     .description('list the jobs, each with its latest run')
-    .action(lazily(() => import('./list.ts')));
+    .action(lazily(() => import('./list.ts'), 'jobs'));
   program
     .command('runs <job>')
     .description("list a job's runs")
-    .action(lazily(() => import('./runs.ts')));
+    .action(lazily(() => import('./list.ts'), 'runs'));
   program
     .command('checkpoint <job>')
     .description('write the job, its frontier and its stored pages to one file')

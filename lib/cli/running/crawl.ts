@@ -9,7 +9,7 @@ import { INTERRUPTED, onInterrupt } from '../interrupt.ts';
 import { printLine, say } from '../output.ts';
 import { problemReporter } from '../seeds/problems.ts';
 import { closingLines } from './closing.ts';
-import { type CrawlFlags, jobOf } from './definition.ts';
+import { type CrawlFlags, jobToCrawl } from './definition.ts';
 import { watchProgress } from './progress.ts';
 import { tuneV8 } from './v8.ts';
 
@@ -17,7 +17,7 @@ export async function run(flags: CrawlFlags, sources: string[]): Promise<void> {
   if (flags.detach && !flags.stack)
     throw new GossamerError('USAGE', '--detach needs --stack: on a laptop this process is the crawler.');
   const onCommit = tuneV8();
-  const definition = await jobOf(flags, sources);
+  const definition = await jobToCrawl(flags, sources);
   const { job } = definition;
   const signal = onInterrupt('Pausing');
 

@@ -1,18 +1,18 @@
 /** The job that `crawl`'s arguments and flags describe. */
 import { basename, extname } from 'node:path';
-import type * as z from 'zod';
 import type { Backend } from '../../backends/ports.ts';
 import { findJob, listJobs } from '../../controller/jobs/jobs.ts';
-import { GossamerError } from '../../errors.ts';
+import { codeOf, GossamerError } from '../../errors.ts';
 import { explain } from '../../job/explain.ts';
 import { type JobDefinition, loadJobFile, parseJob } from '../../job/file.ts';
 import { renderMode, renderSettingsOf } from '../../job/render.ts';
 import { type Job, jobSchema, nofollow } from '../../job/schema.ts';
-import { isFile, isSeedFile, parseSeed } from '../../job/seed.ts';
+import { isFile, isSeedFile, parseSeed, seedUrlOf } from '../../job/seed.ts';
 import { closest } from '../../job/suggest.ts';
 import { contact, count, dollarAmount, duration, milliseconds, name, size } from '../../job/values.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { type Flags, withBackend } from '../command.ts';
+import type * as z from 'zod';
 
 type Text =
   | 'name'
@@ -86,13 +86,7 @@ function nameOf(source: string): string {
     if (isFile(source)) return basename(source, extname(source));
     throw new GossamerError('USAGE', `There is no file ${source}. Give a URL, a seed file or a job file.`);
   }
-  const seed = parseSeed(source);
-  if ('url' in seed) return new URL(seed.url).hostname;
-  const shown = source.replace(/[^/]*@/, '…@').slice(0, 200);
-  throw new GossamerError(
-    'USAGE',
-    `Cannot crawl "${shown}": ${seed.problem}. Give a URL, a seed file, a job file or a job's name.`,
-  );
+  return new URL(seedUrlOf(source, "Give a URL, a seed file, a job file or a job's name.")).hostname;
 }
 
 function definitionOf(sources: string[]): JobDefinition {
@@ -115,13 +109,13 @@ async function storedJob(flags: CrawlFlags, word: string): Promise<Job | undefin
     return undefined;
   };
   return withBackend(flags, load).catch((error: unknown) => {
-    if (error instanceof GossamerError && error.code === 'NOT_FOUND') return undefined;
+    if (codeOf(error) === 'NOT_FOUND') return undefined;
     throw error;
   });
 }
 
 /** A stored job comes without a folder: its seeds and modules are stored with it. */
-export async function jobOf(flags: CrawlFlags, sources: string[]): Promise<JobDefinition | { job: Job }> {
+export async function jobToCrawl(flags: CrawlFlags, sources: string[]): Promise<JobDefinition | { job: Job }> {
   const override = overridesOf(flags);
   const stored = mayNameJob(sources) && !flags.name ? await storedJob(flags, sources[0]!) : undefined;
   if (stored) return { job: override(stored) };

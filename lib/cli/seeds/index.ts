@@ -22,19 +22,19 @@ export function seedCommands(program: Command): void {
   seeds
     .command('add <job> <url...>')
     .description('add seeds at the end, or bring back removed ones')
-    .action(lazily(() => import('./add.ts')));
+    .action(lazily(() => import('./edit.ts'), 'add'));
   seeds
     .command('update <job> <old> <new>')
     .description("put another URL in a seed's place")
-    .action(lazily(() => import('./update.ts')));
+    .action(lazily(() => import('./edit.ts'), 'update'));
   seeds
     .command('remove <job> <url...>')
     .description('remove seeds, and disregard the waiting URLs that lie under no other')
-    .action(lazily(() => import('./remove.ts')));
+    .action(lazily(() => import('./edit.ts'), 'remove'));
   seeds
     .command('import <job> <file...>')
     .description('add the seeds in lists, CSV or TSV, or the hosts in traffic records for a discovery job; - is stdin')
-    .action(lazily(() => import('./import.ts')));
+    .action(lazily(() => import('./edit.ts'), 'importFiles'));
   program
     .command('subdomains <job>')
     .description("list a discovery job's hosts, where each was first seen and whether it answers")

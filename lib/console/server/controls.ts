@@ -7,7 +7,7 @@ import { ask, isEnding } from '../../controller/lifecycle/requests.ts';
 import type { Service } from '../../controller/local/service.ts';
 import { GossamerError } from '../../errors.ts';
 import { parseJob } from '../../job/file.ts';
-import { parseSeed } from '../../job/seed.ts';
+import { seedUrlOf } from '../../job/seed.ts';
 import { changeWorkers, pauseRun, resumeRun, stopRun } from '../../operations/control.ts';
 import { startNewJob, startNextRun } from '../../operations/crawl.ts';
 import { isJobLocked } from '../../run/job-lock.ts';
@@ -29,15 +29,6 @@ export interface Engine {
   service?: Service;
 }
 
-function webUrlOf(written: string): string {
-  const seed = parseSeed(written);
-  if ('url' in seed) return seed.url;
-  throw new GossamerError(
-    'USAGE',
-    `"${written.replace(/[^/]*@/, '…@').slice(0, 200)}" cannot be crawled: ${seed.problem}. Nothing was changed.`,
-  );
-}
-
 export async function namedJob(backend: Backend, { job = '', id }: Form): Promise<JobEntry> {
   const entry = await jobNamed(backend, job);
   if (id && id !== entry.id)
@@ -57,7 +48,7 @@ async function latestOf(backend: Backend, form: Form): Promise<Run> {
 const starting = ({ run, name }: Run): Done => ({ message: `Run ${run} of ${name} is starting.`, path: runPath(name) });
 
 async function crawl({ backend, service }: Engine, form: Form): Promise<Done> {
-  const url = webUrlOf(form.url?.trim() ?? '');
+  const url = seedUrlOf(form.url?.trim() ?? '');
   const [name, contact, pages, delay] = [form.name, form.contact, form.pages, form.delay].map(
     (text) => text?.trim() || undefined,
   );
@@ -90,7 +81,7 @@ async function retry({ backend, service }: Engine, form: Form): Promise<Done> {
   const before = await latestOf(backend, form);
   const queued = await retryUrls(backend, before, () => true);
   const after = await readRun(backend, before);
-  // The edit reopens a finished run as a paused one. A pause that the user asked for stands.
+  // The edit reopens a finished run as a paused one. A pause that the user asked for is kept.
   const run = before.state === 'FINISHED' && !isEnding(after) ? await ask(backend, after, 'run') : after;
   service?.adopt(run);
   return {
@@ -100,7 +91,7 @@ async function retry({ backend, service }: Engine, form: Form): Promise<Done> {
 
 async function seeds({ backend }: Engine, form: Form): Promise<Done> {
   const lines = (form.urls ?? '').split(/[\r\n]+/).flatMap((line) => line.trim().split(/\s+(?=https?:)/i));
-  const urls = lines.filter(Boolean).map((line) => ({ url: webUrlOf(line) }));
+  const urls = lines.filter(Boolean).map((line) => ({ url: seedUrlOf(line) }));
   const { id, name } = await namedJob(backend, form);
   const { added } = await addSeeds(backend, id, () => urls);
   const run = await latestRun(backend, id);

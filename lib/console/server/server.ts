@@ -1,9 +1,9 @@
 /** The console's HTTP server. */
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { getRequestListener } from '@hono/node-server';
+import { createAdaptorServer } from '@hono/node-server';
 import type { Backend } from '../../backends/ports.ts';
 import type { Service } from '../../controller/local/service.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
@@ -42,7 +42,7 @@ export async function startConsole(backend: Backend, options: ConsoleOptions): P
     access: createAccess(token, join(backend.cacheFolder, 'sign-ins'), isLoopback(host) && !allowsProxy),
     shownJobs: new Set(),
   });
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {

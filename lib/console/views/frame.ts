@@ -11,7 +11,7 @@ import { type Context, type ServedContext, viewPath } from './context.ts';
 import { codeText } from './crawl.ts';
 import { moreControls, runButtons } from './forms.ts';
 import { runPath } from './paths.ts';
-import { shortfallsOf, stateBadge } from './state.ts';
+import { runWarningsOf, stateBadge } from './state.ts';
 
 export const TABS = {
   '': 'Overview',
@@ -87,7 +87,7 @@ export async function runFrame(context: Context): Promise<Content> {
   const { backend, run, status, catalog, isWhole, served, query } = context;
   const isOverview = !served?.view && !query;
   const findings = isOverview || run.state !== 'FINISHED' ? await diagnose(backend, run, status.counts) : [];
-  const shortfalls = shortfallsOf(status).join(' ');
+  const shortfalls = runWarningsOf(status).join(' ');
   // The tables of a fast crawl are always a few commits behind, and a note that came and went would move the page.
   const isUsualLag = run.state === 'RUNNING' && catalog.share > NEARLY_ALL;
   const notes = [

@@ -1,17 +1,17 @@
 /** One record: its values, its whole history, and for a product the other shops' offers. */
 import { groupBy } from '../../collections.ts';
+import { jobsWithLatestRuns } from '../../controller/jobs/jobs.ts';
 import { GossamerError } from '../../errors.ts';
 import type { Fields, RecordRow } from '../../pipeline/records.ts';
+import type { Catalog } from '../../query/catalog/catalog.ts';
+import { recordsWith } from '../../query/catalog/queries.ts';
 import { urlHistory } from '../../reader/url-history.ts';
 import { historyOf, type HistoryRow } from '../../report/inspect/history.ts';
 import { compareRecords } from '../../report/products/compare.ts';
 import { gtinOf, partNumberOf } from '../../report/products/identifiers.ts';
-import { jobsWithLatestRuns } from '../../report/status/listings.ts';
 import { findRun, isBeingDeleted, type Run } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { counted, minuteOf } from '../../wording.ts';
-import type { Catalog } from '../../query/catalog/catalog.ts';
-import { recordsWith } from '../../query/catalog/queries.ts';
 import { badge, facts, section, soft, subline, table } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { type ServedContext, urlLink } from './context.ts';
@@ -99,7 +99,7 @@ async function shopsOf({ backend, served }: ServedContext): Promise<Shop[]> {
 }
 
 /** The records that share a number with any of these, each as the job that saw it last has it. */
-function relativesOf(shops: Shop[], records: Fields[]): { record: RecordRow; run: Run }[] {
+function matchingRecords(shops: Shop[], records: Fields[]): { record: RecordRow; run: Run }[] {
   const gtins = new Set(records.flatMap(({ gtin }) => gtinOf(gtin) ?? []));
   const parts = new Set(records.flatMap((record) => partNumberOf(record) ?? []));
   const found = shops.flatMap(({ run, catalog }) =>
@@ -121,7 +121,7 @@ async function offersSection(context: ServedContext, own: RecordRow): Promise<Co
     );
   const shops = await shopsOf(context);
   // A shop that gives both numbers joins those that give only one.
-  const relatives = relativesOf(shops, [own, ...relativesOf(shops, [own]).map(({ record }) => record)]);
+  const relatives = matchingRecords(shops, [own, ...matchingRecords(shops, [own]).map(({ record }) => record)]);
   const byKey = new Map(relatives.map((relative) => [relative.record.key, relative]));
   const records = [...(byKey.has(own.key) ? [] : [own]), ...relatives.map(({ record }) => record)];
   // An offer has no key, so each record's key travels as its SKU.

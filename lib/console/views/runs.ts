@@ -1,5 +1,5 @@
 import { formatDuration, formatSize } from '../../job/units.ts';
-import { runsOf } from '../../report/status/listings.ts';
+import { runsOf } from '../../reader/runs.ts';
 import { readRunStatus, type RunStatus } from '../../report/status/run-status.ts';
 import { figure, minuteOf } from '../../wording.ts';
 import { table } from '../html/elements.ts';

@@ -23,7 +23,7 @@ export function stateBadge(status: RunStatus, isSilent = false): Html {
 }
 
 /** What the counts say against a run, in sentences. */
-export function shortfallsOf({ state, counts: { succeeded, failed, disregarded } }: RunStatus): string[] {
+export function runWarningsOf({ state, counts: { succeeded, failed, disregarded } }: RunStatus): string[] {
   const settled = counted(succeeded + failed + disregarded, 'URL');
   return [
     ...(failed > 0 ? [`${figure(failed)} of ${settled} failed.`] : []),

@@ -20,7 +20,7 @@ export interface AddOptions extends Pick<Entry, 'precedence' | 'notBefore'> {
   force?: boolean;
 }
 
-const standingOf = (state: UrlState): string => (isWaiting(state) ? 'waiting' : state.result!.disposition);
+const stateNameOf = (state: UrlState): string => (isWaiting(state) ? 'waiting' : state.result!.disposition);
 
 /** Queues URLs beside whatever is fetching. Scope is measured from each, as from a seed, for this run. */
 export async function addUrls(
@@ -39,7 +39,7 @@ export async function addUrls(
   const additions = entries.map((entry, index): Addition => {
     const { id, url } = entry;
     const known = items[index]?.value;
-    const state = fresh.has(id) ? 'waiting' : known?.run === run.run ? standingOf(known) : undefined;
+    const state = fresh.has(id) ? 'waiting' : known?.run === run.run ? stateNameOf(known) : undefined;
     const again = force && (state === 'failed' || state === 'disregarded') ? state : undefined;
     if (state && !again) return { url, result: 'seen', state };
     const refusal = admission.refusal(entry);

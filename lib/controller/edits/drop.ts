@@ -40,11 +40,11 @@ export async function dropUrls(backend: Backend, run: Run, matches: Matcher): Pr
     let draft = session.draft(job);
     for await (const chunks of allChunks(store, run)) {
       for (const { host, name, waiting } of await openChunks(store, run, chunks)) {
-        const doomed = waiting.filter(({ value }) => matches(value.url));
-        if (doomed.length === 0) continue;
-        for (const item of doomed)
+        const matching = waiting.filter(({ value }) => matches(value.url));
+        if (matching.length === 0) continue;
+        for (const item of matching)
           addOutcome(draft, await setAside(recall, item.value, { ...DELETED, at: clock.now() }), item);
-        const ids = waiting.filter((item) => !doomed.includes(item)).map(({ sort }) => sort);
+        const ids = waiting.filter((item) => !matching.includes(item)).map(({ sort }) => sort);
         draft.chunks.set(name, { host, name, ids });
       }
       await letLeaseRenew(backend);

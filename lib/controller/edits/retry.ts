@@ -25,7 +25,7 @@ async function* failures(backend: Backend, run: Run, matches: Matcher): AsyncGen
   }
 }
 
-/** A delay that the server asked for stands. */
+/** A delay that the server asked for is kept. */
 const withoutErrors = (facts: HostFacts): HostFacts => ({
   ...facts,
   errors: 0,

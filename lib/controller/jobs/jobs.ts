@@ -27,6 +27,11 @@ export interface JobEntry {
 export const listJobs = async ({ store }: Backend): Promise<JobEntry[]> =>
   (await collect(scan<JobEntry>(store, { partition: partitions.jobs }))).map(({ value }) => value);
 
+export const jobsWithLatestRuns = async (backend: Backend): Promise<(JobEntry & { latest?: Run })[]> =>
+  Promise.all(
+    (await listJobs(backend)).map(async (entry) => ({ ...entry, latest: await latestRun(backend, entry.id) })),
+  );
+
 export async function findJob({ store }: Backend, name: string): Promise<JobEntry | undefined> {
   return /^[!-~]{1,100}$/.test(name) ? read<JobEntry>(store, keys.job(name)) : undefined;
 }

@@ -1,54 +1,51 @@
 /** Removes runs, and of their files all that no other run needs. Every step can be repeated. */
 import type { Commit } from '../../archive/commits.ts';
+import { damagedFiles, forgetDamage, type SegmentFile } from '../../archive/damage.ts';
 import { isFruitless } from '../../archive/outcome.ts';
 import type { ByteSpan } from '../../archive/spans.ts';
 import { originalName } from '../../archive/warc-files.ts';
 import { blobNames, jobFolder, keys, partitions } from '../../backends/layout.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { scan, updateAll } from '../../backends/table.ts';
-import { collect } from '../../collections.ts';
 import { GossamerError } from '../../errors.ts';
 import { URL_SHARDS, urlStore } from '../../frontier/url-store.ts';
+import { allRuns } from '../../reader/runs.ts';
 import { isBeingDeleted, type Run } from '../../run/run.ts';
 import { warn } from '../../run/warnings.ts';
-import type { FinishTask } from '../tasks/tasks.ts';
+import type { FinishTask } from '../tasks/task.ts';
 import { compactSegments } from './compact.ts';
 import { emptyFolder, emptyPartitions, itemsOfRun, removeTables } from './purge.ts';
-import { addReferences, type SpansBySegment, referencesOf } from './references.ts';
-import { damagedFiles, forgetDamage, type SegmentFile } from '../../archive/damage.ts';
+import { addReferences, referencesOf, type SpansBySegment } from './references.ts';
 
 /** A job's folders in which every name begins with its run's number. */
 const FOLDERS_BY_RUN = ['warc', 'index', 'reports', 'tables', 'references'];
 const MOST_FAILED_SHARE = 0.1;
 
 export interface Removal {
-  doomed: Run[];
+  unwanted: Run[];
   /** In order. The latest run is always among them, and has no session open. */
   kept: Run[];
 }
-
-export const allRuns = async ({ store }: Backend, job: string): Promise<Run[]> =>
-  (await collect(scan<Run>(store, { partition: partitions.runs(job) }))).map(({ value }) => value);
 
 /** True of runs removed before, too. A run that has started since is none of them. */
 const isGone = ({ kept }: Removal, number: number): boolean =>
   number < kept.at(-1)!.run && !kept.some(({ run }) => run === number);
 
 /** A run whose deletion was cut short is no longer whole, so it goes with the next. */
-export function removalOf(runs: Run[], isDoomed: (run: Run, index: number) => boolean): Removal {
-  const doomed = runs.filter((run, index) => isDoomed(run, index) || isBeingDeleted(run));
-  return { doomed, kept: runs.filter((run) => !doomed.includes(run)) };
+export function removalOf(runs: Run[], isUnwanted: (run: Run, index: number) => boolean): Removal {
+  const unwanted = runs.filter((run, index) => isUnwanted(run, index) || isBeingDeleted(run));
+  return { unwanted, kept: runs.filter((run) => !unwanted.includes(run)) };
 }
 
 /** The runs are marked before anything of theirs goes, so that no reader takes what is left for the whole. */
 async function forgetUrls({ store }: Backend, removal: Removal, mustStop: () => boolean): Promise<boolean> {
-  const { doomed } = removal;
-  const urls = urlStore(store, doomed[0]!.job);
+  const { unwanted } = removal;
+  const urls = urlStore(store, unwanted[0]!.job);
   const mark = (swept: number): Promise<unknown> =>
-    updateAll<Run>(store, doomed.map(keys.run), (run) => run && { ...run, swept });
-  let swept = Math.min(...doomed.map(({ swept = 0 }) => swept));
+    updateAll<Run>(store, unwanted.map(keys.run), (run) => run && { ...run, swept });
+  let swept = Math.min(...unwanted.map(({ swept = 0 }) => swept));
   if (swept === URL_SHARDS) return true;
-  if (!doomed.every(isBeingDeleted)) await mark(0);
+  if (!unwanted.every(isBeingDeleted)) await mark(0);
   do await urls.forget(swept, (run) => isGone(removal, run));
   while (++swept < URL_SHARDS && !mustStop());
   await mark(swept);
@@ -88,12 +85,12 @@ async function needsOf(backend: Backend, removal: Removal, mustStop: () => boole
 /** Returns whether it got to the end. The runs' records go last, so that a removal cut short is taken up again. */
 export async function removeRuns(backend: Backend, removal: Removal, mustStop: () => boolean): Promise<boolean> {
   const { store, blobs } = backend;
-  const { doomed } = removal;
-  const { job, name } = doomed[0]!;
+  const { unwanted } = removal;
+  const { job, name } = unwanted[0]!;
   // The URLs go first: through them a new run could come to point into these runs' files.
   if (!(await forgetUrls(backend, removal, mustStop))) return false;
   const needs = await needsOf(backend, removal, mustStop);
-  if (!needs || !(await emptyPartitions(store, doomed.flatMap(itemsOfRun), mustStop))) return false;
+  if (!needs || !(await emptyPartitions(store, unwanted.flatMap(itemsOfRun), mustStop))) return false;
 
   for (const folder of FOLDERS_BY_RUN.map((kind) => `${jobFolder(job)}${kind}/`)) {
     const isUnneeded = (file: string): boolean =>
@@ -103,8 +100,8 @@ export async function removeRuns(backend: Backend, removal: Removal, mustStop: (
   const isForgotten = ({ segment, kind }: SegmentFile): boolean =>
     isGone(removal, parseInt(segment)) && !needs.files.has(blobNames[kind](job, segment));
   await forgetDamage(blobs, job, (await damagedFiles(blobs, job)).filter(isForgotten));
-  for (const { run } of doomed) await removeTables(blobs, name, run);
-  await store.write(doomed.map((run) => ({ ...keys.run(run), value: undefined })));
+  for (const { run } of unwanted) await removeTables(blobs, name, run);
+  await store.write(unwanted.map((run) => ({ ...keys.run(run), value: undefined })));
   // This comes last because it alone needs room on the disk.
   await compactSegments(backend, removal.kept.at(-1)!, needs.parts, mustStop).catch((error: unknown) => {
     if (!(error instanceof GossamerError && error.code === 'DISK_FULL')) throw error;
@@ -128,7 +125,7 @@ export const pruneRuns: FinishTask = async ({ backend, run, settings, mustStop }
   if (sound >= 0 && sound < oldestKept)
     await warn(backend, run, [`Run ${runs[sound]!.run} is kept beyond keepRuns, as every later run fell short.`]);
   const removal = removalOf(runs, (_, index) => index < oldestKept && index !== sound);
-  if (removal.doomed.length === 0) return true;
+  if (removal.unwanted.length === 0) return true;
   if (!(await removeRuns(backend, removal, mustStop))) return false;
   await backend.compact?.();
   return true;

@@ -22,9 +22,9 @@ export async function emptyPartitions(store: Store, all: string[], mustStop = ()
   return true;
 }
 
-export async function emptyFolder(blobs: Blobs, folder: string, isDoomed = (_name: string) => true): Promise<void> {
+export async function emptyFolder(blobs: Blobs, folder: string, isUnwanted = (_name: string) => true): Promise<void> {
   for await (const batch of batches(blobs.list(folder), 1000))
-    await blobs.delete(batch.map(({ name }) => name).filter(isDoomed));
+    await blobs.delete(batch.map(({ name }) => name).filter(isUnwanted));
 }
 
 /** Removes a job's part of the tables for Athena, or that of one of its runs. */

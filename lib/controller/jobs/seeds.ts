@@ -34,7 +34,7 @@ export async function addSeeds(
  * Waits a little for the job's unfinished run to load a revision, or loads it where no process is running the job.
  * Returns that run, if there is one.
  */
-export async function seeIntoRun(backend: Backend, id: string, revision: number): Promise<Run | undefined> {
+export async function waitUntilLoaded(backend: Backend, id: string, revision: number): Promise<Run | undefined> {
   const { clock } = backend;
   for (const end = clock.now() + LONGEST_WAIT; ; await clock.sleep(200)) {
     const run = await latestRun(backend, id);

@@ -3,7 +3,7 @@ import { hasWaiting } from '../../archive/outcome.ts';
 import { inSession } from '../../run/editing.ts';
 import { isFailure } from '../../run/failure.ts';
 import { readRun, type Run, updateRun } from '../../run/run.ts';
-import type { TaskContext } from '../tasks/tasks.ts';
+import type { TaskContext } from '../tasks/task.ts';
 import { finishTasks } from '../tasks/tasks.ts';
 import { settleMoves } from '../moves/index.ts';
 import { keepUnreached } from './keep.ts';

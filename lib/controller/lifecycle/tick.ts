@@ -23,8 +23,8 @@ import {
 import { isLight, sendTickets, ticketTimeout } from '../../run/tickets.ts';
 import type { Job } from '../../job/schema.ts';
 import { readSettings } from '../../seeds/settings.ts';
-import { tellOfHalt } from '../tasks/notices.ts';
-import type { TaskContext } from '../tasks/tasks.ts';
+import { sendHaltNotice } from '../tasks/notices.ts';
+import type { TaskContext } from '../tasks/task.ts';
 import { tickTasks } from '../tasks/tasks.ts';
 import { finish } from './finish.ts';
 import { callHooks } from '../tasks/hooks.ts';
@@ -109,7 +109,7 @@ async function wantsFetchers(backend: Backend, run: Run, { limits }: Job): Promi
 }
 
 /** Sinks are served by ticks, so a job that has one needs them all. */
-const heedsHeartbeats = ({ workflow }: Backend, run: Run, job: Job): boolean =>
+const usesHeartbeats = ({ workflow }: Backend, run: Run, job: Job): boolean =>
   workflow.heartbeat !== undefined && mayFetch(run) && job.sinks.length === 0;
 
 /** When to look whether a fetcher has died or a ticket is lost. A session that closes wakes the controller itself. */
@@ -118,7 +118,7 @@ function timeToCheck(backend: Backend, run: Run, job: Job, ticketed: boolean): n
   if (ticketed) return ticketTimeout(pace);
   if (run.sessions.length === 0) return Infinity;
   if (!mayFetch(run)) return Math.min(pace.lease / 2, pace.tick);
-  const isHeard = run.sessions.length === 1 && heedsHeartbeats(backend, run, job);
+  const isHeard = run.sessions.length === 1 && usesHeartbeats(backend, run, job);
   return Math.min(Math.max(isHeard ? 0 : WAIT_BY_AGE * activeTime(run, clock.now()), pace.lease), pace.tick);
 }
 
@@ -176,7 +176,7 @@ async function advance(
   if (run.begun && run.state !== 'STOPPING' && !isHalted(run)) {
     for (const task of tickTasks) act = Math.min(act, (await task({ backend, run, settings, mustStop })) ?? Infinity);
   }
-  const mayPutOff = check < act && heedsHeartbeats(backend, run, job);
+  const mayPutOff = check < act && usesHeartbeats(backend, run, job);
   const longestWait = mayPutOff ? Math.min(act, MOST_TICKS_PUT_OFF * backend.pace.tick) : undefined;
   return { run, wait: Math.min(check, act), longestWait, ticketed, ownWakeups };
 }
@@ -220,7 +220,7 @@ export async function tick(backend: Backend, ref: RunRef, context: TickContext):
     if (error instanceof Throttled) return { state: first.state, wakeups, waitMs: backend.pace.lease / 3 };
     const run = await updateRun(backend, ref, (run) => afterFault(run, error, backend.clock.now()));
     if (isHalted(run) && run.reason)
-      await tellOfHalt(backend, run, context.deadline).catch((error: unknown) => context.onFault?.(error));
+      await sendHaltNotice(backend, run, context.deadline).catch((error: unknown) => context.onFault?.(error));
     return {
       state: run.state,
       wakeups,

@@ -2,15 +2,14 @@
 import type { InProcessBackend } from '../../backends/ports.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
 import type { JobDefinition } from '../../job/file.ts';
-import { jobsWithLatestRuns } from '../../report/status/listings.ts';
-import { lockJob, isJobLocked } from '../../run/job-lock.ts';
+import { isJobLocked, lockJob } from '../../run/job-lock.ts';
 import { findRun, latestRun, readRun, type Run } from '../../run/run.ts';
+import { findJob, type JobEntry, jobsWithLatestRuns, saveJob, type SaveOptions } from '../jobs/jobs.ts';
+import { ask } from '../lifecycle/requests.ts';
+import { fireSchedule } from '../lifecycle/start.ts';
 import { drive } from './drive.ts';
 import { type FiledJob, jobFolderReader } from './job-folder.ts';
-import { findJob, type JobEntry, saveJob, type SaveOptions } from '../jobs/jobs.ts';
-import { ask } from '../lifecycle/requests.ts';
 import { dueAt, SERVE_ENDED } from './schedules.ts';
-import { fireSchedule } from '../lifecycle/start.ts';
 
 export type News =
   | { kind: 'stored'; job: string; due?: number }

@@ -17,7 +17,7 @@ import { addAmendment } from '../../run/draft.ts';
 import { inSession } from '../../run/editing.ts';
 import type { WorkerSession } from '../../run/session.ts';
 import { updateRun } from '../../run/run.ts';
-import type { TaskContext, TickTask } from '../tasks/tasks.ts';
+import type { TaskContext, TickTask } from '../tasks/task.ts';
 import { amended, asKept, type MoveReview, type Origin, originIn } from './amend.ts';
 import { type PageEdit, planLines } from './plan.ts';
 import { surveyRun } from './survey.ts';

@@ -8,7 +8,7 @@ import { isExclusive, mayFetch, slotsFor, readRun, type Run, updateRun } from '.
 import { sendTickets } from '../../run/tickets.ts';
 import { warn } from '../../run/warnings.ts';
 import { OutOfTime } from './out-of-time.ts';
-import type { TaskContext, TickTask } from './tasks.ts';
+import type { TaskContext, TickTask } from './task.ts';
 
 const RAN_OUT = "A timed checkpoint was abandoned: it could not be finished in the controller's time.";
 const GAVE_UP = 'This run takes no more timed checkpoints, as two ran out of time. "gossamer checkpoint" has no limit.';

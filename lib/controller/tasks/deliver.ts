@@ -1,6 +1,6 @@
 /** How much of the controller's time the sinks get. */
 import { readRun } from '../../run/run.ts';
-import type { FinishTask, TickTask } from './tasks.ts';
+import type { FinishTask, TickTask } from './task.ts';
 import type { Delivered } from '../../delivery/delivery.ts';
 
 /** What a sink may take while the controller has other work. */

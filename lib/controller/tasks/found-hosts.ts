@@ -1,5 +1,5 @@
 import { revise } from '../../seeds/revise.ts';
-import type { FinishTask } from './tasks.ts';
+import type { FinishTask } from './task.ts';
 
 /** The hosts that a discovery job's pages led to become seeds, so later runs visit them whatever links to them then. */
 export const storeFoundHosts: FinishTask = async ({ backend, run, settings }) => {

@@ -7,7 +7,7 @@ import { isFailure } from '../../run/failure.ts';
 import type { Run } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { deliverRemaining } from './deliver.ts';
-import type { FinishTask } from './tasks.ts';
+import type { FinishTask } from './task.ts';
 
 const wantsNotices = ({ sinks }: Job): boolean =>
   sinks.some(({ when = [] }) =>
@@ -15,7 +15,7 @@ const wantsNotices = ({ sinks }: Job): boolean =>
   );
 
 /** `notices` are those of the run's hosts. */
-export async function noteTroubles(backend: Backend, run: Run, job: Job, notices: Notice[]): Promise<void> {
+export async function queueRunNotices(backend: Backend, run: Run, job: Job, notices: Notice[]): Promise<void> {
   if (!wantsNotices(job)) return;
   const hasFailed = run.exit === 'FINISHED' && isFailure(run);
   const own: Notice[] = hasFailed ? [{ event: 'failed', text: 'The run failed: no seed could be fetched.' }] : [];
@@ -31,7 +31,7 @@ export const deliverNotices: FinishTask = async (context) => {
 };
 
 /** For a run that faults have paused or ended, whose finishing tasks are not done. The same fault may stop this too. */
-export async function tellOfHalt(backend: Backend, run: Run, deadline: number): Promise<void> {
+export async function sendHaltNotice(backend: Backend, run: Run, deadline: number): Promise<void> {
   const settings = await readSettings(backend, run.job);
   if (!wantsNotices(settings.job)) return;
   const text = `The run ${run.state === 'FINISHED' ? 'failed' : 'has failed and is paused'}. ${run.reason}`;

@@ -6,9 +6,9 @@ import { writeReportFiles } from '../../report/files/files.ts';
 import { MANIFEST, manifestOf, reportFolder } from '../../report/files/manifest.ts';
 import { updateRun } from '../../run/run.ts';
 import { warn } from '../../run/warnings.ts';
-import { noteTroubles } from './notices.ts';
+import { queueRunNotices } from './notices.ts';
 import { OutOfTime } from './out-of-time.ts';
-import type { FinishTask } from './tasks.ts';
+import type { FinishTask } from './task.ts';
 
 /** Hosts and seeds past this are not listed, so that the controller's memory is enough. */
 const MOST_ROWS = 100_000;
@@ -57,7 +57,7 @@ export const writeReports: FinishTask = async ({ backend, run, settings, mustSto
       },
       async onSuspicions(warnings, notices) {
         await warn(backend, run, warnings);
-        await noteTroubles(backend, run, settings.job, notices);
+        await queueRunNotices(backend, run, settings.job, notices);
       },
     });
   } catch (error) {

@@ -7,7 +7,7 @@ import type { Blobs } from '../../backends/ports.ts';
 import { collect } from '../../collections.ts';
 import { GossamerError } from '../../errors.ts';
 import type { Run } from '../../run/run.ts';
-import type { FinishTask } from './tasks.ts';
+import type { FinishTask } from './task.ts';
 
 /** The rows held in memory before they are written. */
 const PART_BYTES = 32_000_000;

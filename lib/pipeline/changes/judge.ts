@@ -1,7 +1,7 @@
 /** What a page's records, or else its text, mean beside what the page had before. */
 import type { Document } from '../../document/document.ts';
-import type { ErrorPage } from '../error-pages/index.ts';
 import { saysNotFound } from '../error-pages/not-found.ts';
+import type { ErrorPage } from '../error-pages/wording.ts';
 import type { Findings } from '../findings.ts';
 import type { Extracted, Fields, PageState } from '../records.ts';
 import { describeDropped } from './identity.ts';

@@ -1,11 +1,12 @@
 /** Changes to the pages of a job that extracts no records. No text is read unless a body differs from the last. */
-import { MAX_READ_BYTES } from '../../fetch/body/body.ts';
-import { fingerprint } from './identity.ts';
 import type { Document } from '../../document/document.ts';
-import type { Change, PageState } from '../records.ts';
-import { steadyText } from './sameness.ts';
-import { byAnnouncement, byHead, byHints, looksLikeChallenge, type ErrorPage } from '../error-pages/index.ts';
 import { collapse, visibleText } from '../../document/visible-text.ts';
+import { MAX_READ_BYTES } from '../../fetch/body/body.ts';
+import { byAnnouncement, byHead, byHints, looksLikeChallenge } from '../error-pages/index.ts';
+import type { ErrorPage } from '../error-pages/wording.ts';
+import type { Change, PageState } from '../records.ts';
+import { fingerprint } from './identity.ts';
+import { steadyText } from './sameness.ts';
 
 const CONTEXT_WORDS = 5;
 const EXCERPT_CHARACTERS = 300;

@@ -2,10 +2,7 @@
 import type { Document } from '../../document/document.ts';
 import type { VisibleText } from '../../document/visible-text.ts';
 import { byStatus, byTemplate, isBareCaptcha, isGuardPage } from './markup.ts';
-import { HEADINGS, SENTENCES } from './wording.ts';
-
-/** Only `gone` says anything about the page itself. */
-export type ErrorPage = 'gone' | 'blocked' | 'unavailable';
+import { type ErrorPage, HEADINGS, SENTENCES } from './wording.ts';
 
 const SHORT_TEXT = 600;
 export const SMALL_BODY = 32_768;

@@ -1,5 +1,5 @@
 /** Signs of a challenge or error page that hold in any language. They are ASCII, so no page need be decoded. */
-import type { ErrorPage } from './index.ts';
+import type { ErrorPage } from './wording.ts';
 
 /** Only what a guard puts on its own page: the scripts that it adds to every page prove nothing. */
 const CHALLENGES = [

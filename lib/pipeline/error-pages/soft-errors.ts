@@ -1,16 +1,9 @@
 /** Whether a page that answered 200 is a challenge, an error or a soft 404, by what it gave. */
 import type { Document } from '../../document/document.ts';
-import type { Extracted, StoredRecord } from '../records.ts';
-import {
-  byAnnouncement,
-  byErrorNumber,
-  byHeading,
-  byHints,
-  looksLikeChallenge,
-  SMALL_BODY,
-  type ErrorPage,
-} from './index.ts';
 import { visibleText } from '../../document/visible-text.ts';
+import type { Extracted, StoredRecord } from '../records.ts';
+import { byAnnouncement, byErrorNumber, byHeading, byHints, looksLikeChallenge, SMALL_BODY } from './index.ts';
+import type { ErrorPage } from './wording.ts';
 
 const LONG_ARTICLE = 2000;
 

@@ -1,5 +1,7 @@
 /** What challenge and error pages say, in the languages that most shops write in. */
-import type { ErrorPage } from './index.ts';
+
+/** Only `gone` says anything about the page itself. */
+export type ErrorPage = 'gone' | 'blocked' | 'unavailable';
 
 const anyPhrase = (phrases: string): string =>
   `(?:${phrases

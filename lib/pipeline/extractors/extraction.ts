@@ -1,6 +1,6 @@
 import type { ConfigOf, ExtractorConfig } from '../../job/record-schema.ts';
 import { term } from '../../products/thing.ts';
-import type { ErrorPage } from '../error-pages/index.ts';
+import type { ErrorPage } from '../error-pages/wording.ts';
 import type { Extracted } from '../records.ts';
 import type { ValveError } from '../valve-types.ts';
 

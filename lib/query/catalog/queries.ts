@@ -26,7 +26,7 @@ export interface PageFilter {
   isCheck?: 0 | 1;
 }
 
-export interface HostFigures extends Record<'bytes' | 'unchanged' | 'retries' | Result, number> {
+export interface HostRow extends Record<'bytes' | 'unchanged' | 'retries' | Result, number> {
   host: string;
 }
 
@@ -139,8 +139,8 @@ const HOSTS = `
     UNION ALL SELECT host, 'retry', 0, 0 FROM retries
   ) GROUP BY host`;
 
-export const hostsIn = (catalog: Catalog, window: Window): Listing<HostFigures> =>
-  withTotal<HostFigures>(
+export const hostsIn = (catalog: Catalog, window: Window): Listing<HostRow> =>
+  withTotal<HostRow>(
     catalog.read(`${HOSTS} ORDER BY requests DESC, host LIMIT ? OFFSET ?`, window.limit, window.offset),
     window,
     () => catalog.read(`SELECT count(*) AS total FROM (${HOSTS})`),

@@ -103,7 +103,7 @@ function rowOf<T>(rows: Map<string, T>, name: string, most: number, blank: () =>
 const isGivenUpFor429 = ({ answer, code, reason = '' }: Outcome): boolean =>
   !answer && (code === 429 || (code === Code.robotsUnreachable && reason.endsWith('answered 429')));
 
-const isTurnedAway = (outcome: Outcome, { result, lack }: Verdict): boolean =>
+const isRefused = (outcome: Outcome, { result, lack }: Verdict): boolean =>
   result === 'redirect' || ['challenge', 'robots', 'login'].includes(lack?.cause ?? '') || isGivenUpFor429(outcome);
 
 /** What the job itself leaves out is not watched, and records that have vanished are counted as such. */
@@ -120,7 +120,7 @@ function countWatched(host: HostFigures, outcome: Outcome, verdict: Verdict): vo
     ? Number(verdict.result !== 'stored' && verdict.result !== 'broken')
     : records.filter(({ lastSeen }) => lastSeen < at).length;
   host.unread += unread;
-  if (isTurnedAway(outcome, verdict)) host.turnedAway += unread;
+  if (isRefused(outcome, verdict)) host.turnedAway += unread;
 }
 
 function countForHost(host: HostFigures, outcome: Outcome, bytes: number): void {

@@ -52,7 +52,7 @@ export type Explanation = UrlStatus & {
   trail: string[];
 };
 
-interface Inquiry {
+interface UrlQuery {
   backend: Backend;
   run: Run;
   admission: Admission;
@@ -67,7 +67,7 @@ async function stateOf({ store }: Backend, job: string, id: string): Promise<Url
   return (sitemap && sitemap.value.run > (page?.value.run ?? 0) ? sitemap : page)?.value;
 }
 
-async function trailOf({ backend, run, admission }: Inquiry, last: Entry): Promise<string[]> {
+async function trailOf({ backend, run, admission }: UrlQuery, last: Entry): Promise<string[]> {
   const trail = [last.url];
   let entry: Entry | undefined = last;
   while (entry?.via && !trail.includes(entry.via) && trail.length < LONGEST_TRAIL) {
@@ -98,7 +98,7 @@ const settledAs = (
   notes,
 });
 
-async function statusOf({ backend, run }: Inquiry, state: UrlState): Promise<UrlStatus> {
+async function statusOf({ backend, run }: UrlQuery, state: UrlState): Promise<UrlStatus> {
   if (state.slot || !state.result) return { state: 'waiting', ...(await waitOf(backend, run, state)) };
   const outcome = await createRecall(backend, run.job)(state.id, state.outcome);
   return settledAs(state.result.disposition as FinalDisposition, state.result.code, outcome);
@@ -106,7 +106,7 @@ async function statusOf({ backend, run }: Inquiry, state: UrlState): Promise<Url
 
 /** The entry that a page's link, embed or redirect to the target would have had. */
 function linkIn(
-  { admission, target }: Inquiry,
+  { admission, target }: UrlQuery,
   page: Outcome,
   leadsThere: (url?: string) => boolean,
 ): Entry | undefined {
@@ -117,8 +117,8 @@ function linkIn(
 }
 
 /** A refused link, like a fetch of robots.txt, leaves no item, so the run's indexes are searched. */
-async function search(inquiry: Inquiry): Promise<[UrlStatus, Entry] | undefined> {
-  const { backend, run, admission, target } = inquiry;
+async function search(query: UrlQuery): Promise<[UrlStatus, Entry] | undefined> {
+  const { backend, run, admission, target } = query;
   const hostname = target.host.replace(/^www\d*\.|#.*/g, '');
   const mayBeRobots = target.url.endsWith('/robots.txt');
   const leadsThere = (url?: string): boolean =>
@@ -131,7 +131,7 @@ async function search(inquiry: Inquiry): Promise<[UrlStatus, Entry] | undefined>
       const { id, kind, disposition, code } = outcome;
       if (kind === 'robots' && id === target.id && disposition !== 'retry')
         return [settledAs(disposition as FinalDisposition, code, outcome), outcome];
-      if (!kind) linked ??= linkIn(inquiry, outcome, leadsThere);
+      if (!kind) linked ??= linkIn(query, outcome, leadsThere);
       if (!unfollowed && outcome.unfollowed?.some(leadsThere)) unfollowed = admission.step(outcome, target, 'L');
     }
     if (linked && !mayBeRobots) break;
@@ -152,7 +152,7 @@ export async function explainUrl(backend: Backend, run: Run, url: string): Promi
   const written = parseSeed(url);
   const target = admission.identify('url' in written ? written.url : url);
   if (!target) throw new GossamerError('USAGE', `"${url.slice(0, 200)}" is not an http or https URL.`);
-  const inquiry = { backend, run, admission, target };
+  const query = { backend, run, admission, target };
 
   const state = await stateOf(backend, run.job, target.id);
   const about = { url: target.url, run: run.run, lastRun: state?.run === run.run ? undefined : state?.run };
@@ -161,12 +161,12 @@ export async function explainUrl(backend: Backend, run: Run, url: string): Promi
     ...status,
     hopPath: entry.path,
     via: entry.via,
-    trail: await trailOf(inquiry, entry),
+    trail: await trailOf(query, entry),
   });
-  if (state?.run === run.run) return told(await statusOf(inquiry, state), state);
+  if (state?.run === run.run) return told(await statusOf(query, state), state);
   if (roots('seed', target.url))
     return told({ state: 'waiting', waitingFor: [...runObstacles(run), notYetLoaded] }, admission.start(target));
-  const found = await search(inquiry);
+  const found = await search(query);
   if (found) return told(...found);
   const rule = admission.refusal({ ...admission.start(target), path: 'L', root: NOWHERE })?.rule;
   return { ...about, state: 'never-linked', rule, trail: [] };

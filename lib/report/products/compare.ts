@@ -2,10 +2,10 @@
 import { recordRows } from '../../archive/rows.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { groupBy } from '../../collections.ts';
-import { rowsOf, openReader } from '../../reader/run-reader.ts';
 import { type RecordRow, shopOf, type Value } from '../../pipeline/records.ts';
+import { openReader, rowsOf } from '../../reader/run-reader.ts';
+import { runsOf } from '../../reader/runs.ts';
 import type { Run } from '../../run/run.ts';
-import { runsOf } from '../status/listings.ts';
 import { gtinOf, partNumberOf } from './identifiers.ts';
 
 export interface ShopOffer {

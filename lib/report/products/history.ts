@@ -6,11 +6,11 @@ import { stateOfUrl } from '../../frontier/rekey.ts';
 import { latestOutcomeOf } from '../../frontier/url-state.ts';
 import { type Change, type Fields, type RecordRow, shopOf } from '../../pipeline/records.ts';
 import { distinctPages, openReader, rowsOf, type RunReader } from '../../reader/run-reader.ts';
+import { runsOf } from '../../reader/runs.ts';
 import { outcomesOfUrl } from '../../reader/url-history.ts';
 import type { Run } from '../../run/run.ts';
 import { isoTime } from '../../wording.ts';
 import { historyOf, type HistoryRow, valuesOf } from '../inspect/history.ts';
-import { runsOf } from '../status/listings.ts';
 import { hasIdentifier } from './identifiers.ts';
 
 /** A line of the `history` export: a record as a run found it changed. The record's own fields stand beside these. */

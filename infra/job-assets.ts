@@ -21,7 +21,7 @@ export interface JobSettings {
   maxCost?: number;
 }
 
-export interface Shipment {
+export interface JobAssets {
   jobs: Job[];
   /** Seed files and traffic records: the path of each here, by its path in the trigger's bundle. */
   files: Record<string, string>;
@@ -34,8 +34,8 @@ const jobFilesIn = (path: string): string[] =>
 
 const pathFrom = (folder: string, path: string): string => relative(folder, resolve(folder, path)).replaceAll(sep, '/');
 
-function pack({ job, folder }: JobDefinition, { files, modules }: Shipment): Job {
-  const shipFile = (entry: string): string => {
+function pack({ job, folder }: JobDefinition, { files, modules }: JobAssets): Job {
+  const addFile = (entry: string): string => {
     const inside = pathFrom(folder, entry);
     const name = /^(\.\.\/|\w:)/.test(inside) ? `outside/${Object.keys(files).length}/${basename(entry)}` : inside;
     files[`files/${job.name}/${name}`] = resolve(folder, entry);
@@ -43,10 +43,10 @@ function pack({ job, folder }: JobDefinition, { files, modules }: Shipment): Job
   };
   const packed = structuredClone(job);
   packed.seeds = job.seeds.map((entry) =>
-    typeof entry === 'string' && isSeedFile(entry, folder) ? shipFile(entry) : entry,
+    typeof entry === 'string' && isSeedFile(entry, folder) ? addFile(entry) : entry,
   );
-  if (packed.fetch.cookies && !namesSecret(packed.fetch.cookies)) packed.fetch.cookies = shipFile(packed.fetch.cookies);
-  if (packed.discover) packed.discover.from = packed.discover.from.map(shipFile);
+  if (packed.fetch.cookies && !namesSecret(packed.fetch.cookies)) packed.fetch.cookies = addFile(packed.fetch.cookies);
+  if (packed.discover) packed.discover.from = packed.discover.from.map(addFile);
   for (const entry of [...packed.extract, ...packed.filters, ...packed.valves, ...packed.sinks] as {
     module?: unknown;
   }[]) {
@@ -58,14 +58,14 @@ function pack({ job, folder }: JobDefinition, { files, modules }: Shipment): Job
   return packed;
 }
 
-export function prepareShipment({ jobs = [], contact, maxCost = DEFAULT_MAX_COST }: JobSettings): Shipment {
+export function collectJobAssets({ jobs = [], contact, maxCost = DEFAULT_MAX_COST }: JobSettings): JobAssets {
   if (contact !== undefined && !contactSchema.safeParse(contact).success) {
     throw new GossamerError('USAGE', `The contact "${contact}" is neither an email address nor an http(s) URL.`);
   }
   if (!(maxCost > 0 && Number.isFinite(maxCost))) {
     throw new GossamerError('USAGE', `maxCost is ${maxCost}. Give the dollars that a run may cost, such as 10.`);
   }
-  const shipment: Shipment = { jobs: [], files: {}, modules: {} };
+  const assets: JobAssets = { jobs: [], files: {}, modules: {} };
   const pathsByName = new Map<string, string>();
   for (const path of [jobs].flat().flatMap(jobFilesIn)) {
     const definition = loadJobFile(path);
@@ -82,16 +82,16 @@ export function prepareShipment({ jobs = [], contact, maxCost = DEFAULT_MAX_COST
     const twin = pathsByName.get(job.name);
     if (twin) throw new GossamerError('BAD_JOB', `${twin} and ${path} are both the job ${job.name}. Rename one.`);
     pathsByName.set(job.name, path);
-    shipment.jobs.push(pack(definition, shipment));
+    assets.jobs.push(pack(definition, assets));
   }
-  if (Object.values(shipment.files).reduce((sum, path) => sum + statSync(path).size, 0) > MOST_FILE_BYTES) {
+  if (Object.values(assets.files).reduce((sum, path) => sum + statSync(path).size, 0) > MOST_FILE_BYTES) {
     throw new GossamerError(
       'BAD_JOB',
       `The jobs' seed files come to over ${MOST_FILE_BYTES / 1e6} MB, more than a Lambda function holds. ` +
         'Deploy without the largest, and load it with "gossamer seeds import".',
     );
   }
-  return shipment;
+  return assets;
 }
 
 const SINKS_WITHOUT_SECRETS = ['file', 'dynamodb', 'module'];
