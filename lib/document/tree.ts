@@ -63,7 +63,9 @@ class BoundedHandler extends DomHandler {
  */
 const MISREAD = /<(script|style|svg)\b[^]*?(?:<\/\1|$)|(<!\[CDATA\[)|(<iframe\b[^<>]*>)(?=\s*<\/noscript)/gi;
 const mended = (html: string): string =>
-  html.replace(MISREAD, (all, _, cdata, frame) => (cdata ? '<!CDATA' : frame ? '' : all));
+  html.includes('<![CDATA[') || /<iframe\b[^<>]*>\s*<\/noscript/.test(html)
+    ? html.replace(MISREAD, (all, _, cdata, frame) => (cdata ? '<!CDATA' : frame ? '' : all))
+    : html;
 
 export function parseHtml(html: string): CheerioAPI {
   const handler = new BoundedHandler();

@@ -34,6 +34,8 @@ export interface Box {
   ownProse: number;
 }
 
+type Test = (box: Box) => boolean;
+
 /** Shorter runs of text are as likely to be labels, dates or menus. */
 const SHORTEST_PROSE = 45;
 
@@ -168,19 +170,24 @@ export function measure(box: Box): { letters: number; linked: number } {
 }
 
 /** The boxes below one that pass a test, in the page's order. `enters` says which are looked into. */
-export function findBoxes(within: Box, test: (box: Box) => boolean, enters?: (box: Box) => boolean): Box[] {
+export function findBoxes(within: Box, test: Test, enters?: Test): Box[] {
   const found: Box[] = [];
-  const visit = (box: Box | string): void => {
-    if (!isBox(box)) return;
-    if (test(box)) found.push(box);
-    if (!enters || enters(box)) box.children.forEach(visit);
-  };
-  within.children.forEach(visit);
+  collect(within, test, enters, found);
   return found;
 }
 
-export const holds = (within: Box, test: (box: Box) => boolean): boolean =>
-  within.children.some((child) => isBox(child) && (test(child) || holds(child, test)));
+function collect(within: Box, test: Test, enters: Test | undefined, found: Box[]): void {
+  for (const box of within.children) {
+    if (typeof box === 'string') continue;
+    if (test(box)) found.push(box);
+    if (!enters || enters(box)) collect(box, test, enters, found);
+  }
+}
+
+export function holds(within: Box, test: Test): boolean {
+  for (const box of within.children) if (typeof box !== 'string' && (test(box) || holds(box, test))) return true;
+  return false;
+}
 
 export function closest(box: Box | undefined, test: (box: Box) => boolean): Box | undefined {
   while (box && !test(box)) box = box.parent;

@@ -146,6 +146,8 @@ describe('a page whose text is not found', () => {
       markdown: expect.stringContaining('Home'),
       problem: expect.stringMatching(/no text/),
     });
+    expect(read(`<nav><ul>${menu('a')}${menu('b')}</ul></nav>${shell}`).problem).toMatch(/no text/);
+    expect(convert(menu('a').replace(/Section \d+/g, '') + menu('b').replace(/Section \d+/g, ''))).toBe('');
     expect(read(`${shell}<p>Closed today.`).problem).toBeUndefined();
     expect(read('<nav><a href="/1">Chapter one</a></nav>').problem).toBeUndefined();
   });

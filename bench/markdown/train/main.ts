@@ -1,7 +1,7 @@
 /** Trains the scorer of lines: `node --max-old-space-size=8000 --import tsx bench/markdown/train/main.ts DIR`. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describeLines, describeWords } from '../../../lib/markdown/content/features.ts';
+import { describeLines, describeWords, isMenuItem } from '../../../lib/markdown/content/features.ts';
 import type { Model } from '../../../lib/markdown/content/scorer.ts';
 import { PAGE_SETS, siteNumber } from '../page-sets.ts';
 import { boost, type Sample } from './boosting.ts';
@@ -14,8 +14,8 @@ const CREDIT =
 const FOLDS = 4;
 /** The smallest set counts double. */
 const SET_WEIGHTS: Record<string, number> = { articles: 2 };
-/** Most lines are plain clutter, and one of them stands for so many. */
-const THINNING = 6;
+/** Many lines are plain clutter, and one of them stands for so many. */
+const THINNING = 3;
 
 const examples = Object.entries(PAGE_SETS).flatMap(([name, set]) =>
   set
@@ -36,7 +36,9 @@ function samplesOf(fold: number): Sample[] {
       return describeLines(example).flatMap((row, at) => {
         const step = mayThin && lines[at]!.clutter > 0 && labels[at] === 0 ? THINNING : 1;
         const weight = weights[at]! * setWeight * step;
-        return weight > 0 && at % step === 0 ? { row: row.concat(ofWords[at]!), label: labels[at]!, weight } : [];
+        return weight > 0 && !isMenuItem(lines[at]!) && at % step === 0
+          ? { row: row.concat(ofWords[at]!), label: labels[at]!, weight }
+          : [];
       });
     });
 }

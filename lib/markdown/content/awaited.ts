@@ -1,7 +1,7 @@
 /** Content that a page hides until a script shows it. */
-import { type Box, buildBoxes, findBoxes, isBox } from '../boxes.ts';
+import { type Box, buildBoxes, findBoxes, holds, isBox } from '../boxes.ts';
 import { type Element, isElement, type PageIndex, rawText } from '../elements.ts';
-import { clutterIn, hasMainHeading } from './clutter.ts';
+import { clutterIn, hasMainHeading, isArticle, isMain } from './clutter.ts';
 import { isHidden } from './unseen.ts';
 
 /** A page that shows more running text than this is not waiting for its content. */
@@ -13,6 +13,8 @@ const sum = (figures: number[]): number => figures.reduce((all, figure) => all +
 
 /** Returns the hidden elements, if they say far more than the rest of the page does, or have its only title. */
 export function findAwaited(page: Box, index: PageIndex, excluded: ReadonlySet<unknown>): Element[] {
+  const hasText = (box: Box): boolean => (isMain(box) || isArticle(box)) && box.prose > 2 * MOST_SHOWN;
+  if (page.prose > 6 * MOST_SHOWN || holds(page, hasText)) return [];
   const isClutter = clutterIn({ ...page, prose: Infinity });
   const isContent = (box: Box): boolean => !isClutter(box);
   const shown = [page, ...findBoxes(page, isContent, isContent)];

@@ -66,9 +66,11 @@ const namesIn = (box: Box): string[] => namesOf(box).match(/[a-z]{2,}/g) ?? [];
 export const blockWords = ({ box }: Block): string[] => namesIn(box);
 export function lineWords(line: Line): string[] {
   const words =
-    sampleOf(line)
+    line.text
+      .trimStart()
+      .slice(0, SAMPLE)
       .toLowerCase()
-      .match(/\p{L}+|[©@|»→]/gu) ?? [];
+      .match(/[a-zß-ɏͰ-ӿ]+|[©@|»→]/g) ?? [];
   return line.letters > 100 ? words : words.map((word) => `${word}!`);
 }
 export const inlineWords = ({ pieces, block }: Line): string[] =>
@@ -78,6 +80,10 @@ export function leadsAway({ links }: Line, url: string): boolean {
   const host = /^(?:https?:)?\/\/(?:www\.)?([^/]+)/.exec(links[0]?.element.attribs.href ?? '')?.[1];
   return host !== undefined && !url.includes(host);
 }
+
+/** Most of a page's lines are the items of its menus. They are never content, so they get no figures. */
+export const isMenuItem = ({ letters, linked, clutter }: Line): boolean =>
+  letters < 25 && linked === letters && clutter === letters;
 
 function textFigures(line: Line, sample: string, { url }: PageLines): number[] {
   const { letters, links } = line;
@@ -178,6 +184,7 @@ export function describeLines(page: PageLines): number[][] {
 
   const seen = new Set<string>();
   return lines.map((line, at) => {
+    if (isMenuItem(line)) return [];
     const { block } = line;
     const sample = samples[at]!;
     const isRepeat = seen.has(sample);
@@ -236,6 +243,7 @@ export function describeWords(lines: Line[], names: Weights, words: Weights): nu
   }
   let [heading, headingAt] = [0, 0];
   return lines.map((line, at) => {
+    if (isMenuItem(line)) return [];
     const weights = weigh(lineWords(line), words);
     const mean = share(sum(weights), weights.length);
     if (isHeading(line.block.box.tag)) [heading, headingAt] = [least(weights), at];

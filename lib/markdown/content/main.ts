@@ -126,8 +126,9 @@ const scoreLines = scorerOf(model);
 export function findMainContent(page: Box, index: PageIndex, metadata: Metadata, url: string): MainContent {
   if (needsScorer(page, index, metadata)) {
     const described = describePage(page, index, metadata, url);
-    const kept = chooseLines(described, scoreLines(described));
-    return { content: page, captions: cutLines(page, described.lines, kept) };
+    const scores = scoreLines(described);
+    if (scores.some((score) => score > 0))
+      return { content: page, captions: cutLines(page, described.lines, chooseLines(described, scores)) };
   }
   return { content: byRules(page, metadata), captions: new Map() };
 }

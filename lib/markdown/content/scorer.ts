@@ -1,5 +1,5 @@
 /** Says how likely each line is to be part of the main content. `bench/markdown/train` makes the model. */
-import { describeLines, describeWords, type PageLines } from './features.ts';
+import { describeLines, describeWords, isMenuItem, type PageLines } from './features.ts';
 
 /**
  * Boosted decision trees, as their nodes one after another. A node that asks is a figure's place in the row, the
@@ -18,19 +18,30 @@ export interface Model {
 
 export const logistic = (odds: number): number => 1 / (1 + Math.exp(-odds));
 
-export function predict({ roots, nodes }: Trees, row: ArrayLike<number>): number {
-  let odds = 0;
-  for (let at of roots) {
-    while (nodes[at]! >= 0) at = row[nodes[at]!]! <= nodes[at + 1]! ? at + 3 : nodes[at + 2]!;
-    odds += nodes[at + 1]!;
-  }
-  return logistic(odds);
+function predictorOf({ roots, nodes }: Trees): (row: Float64Array) => number {
+  const [places, values] = [Int32Array.from(nodes), Float64Array.from(nodes)];
+  return (row) => {
+    let odds = 0;
+    for (let at of roots) {
+      while (places[at]! >= 0) at = row[places[at]!]! <= values[at + 1]! ? at + 3 : places[at + 2]!;
+      odds += values[at + 1]!;
+    }
+    return logistic(odds);
+  };
 }
 
 export function scorerOf({ names, words, trees }: Model): (page: PageLines) => number[] {
   const [nameWeights, wordWeights] = [new Map(Object.entries(names)), new Map(Object.entries(words))];
+  const predict = predictorOf(trees);
   return (page) => {
     const ofWords = describeWords(page.lines, nameWeights, wordWeights);
-    return describeLines(page).map((row, at) => predict(trees, row.concat(ofWords[at]!)));
+    let row: Float64Array | undefined;
+    return describeLines(page).map((figures, at) => {
+      if (isMenuItem(page.lines[at]!)) return 0;
+      row ??= new Float64Array(figures.length + ofWords[at]!.length);
+      row.set(figures);
+      row.set(ofWords[at]!, figures.length);
+      return predict(row);
+    });
   };
 }

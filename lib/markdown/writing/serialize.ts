@@ -15,7 +15,15 @@ export function destination(url: string): string {
   return encoded.replace(/&(?=#?\w+;)/g, '\\&');
 }
 
-const text: Handle = (node: Text, _parent, state, info) => state.safe(node.value, info).replace(NEEDLESS_ESCAPE, '');
+/** Most text has no sign that could be markup, and the library takes long to find that out. */
+const MAY_BE_MARKUP = /^ ?[^\p{L} ]|[\\`*_[\]<&|~\t\r\n]|[!#]$/u;
+
+const text: Handle = ({ value }: Text, _parent, state, info) =>
+  MAY_BE_MARKUP.test(value) ||
+  (value[0] === ' ' && info.before === '\n') ||
+  (value.endsWith(' ') && info.after === '\n')
+    ? state.safe(value, info).replace(NEEDLESS_ESCAPE, '')
+    : value;
 
 const link: Handle = (node: Link, _parent, state, info) => {
   const exit = state.enter('label');
