@@ -66,10 +66,18 @@ export function chooseLines(page: PageLines, ownScores: number[]): boolean[] {
   const least = thresholdOf(lines, scores);
   const passes = (at: number): boolean => (scores[at] ?? 0) >= least;
   const title = findTitle(page);
-  // Labellers leave out a product's price, and readers do not.
-  const price = metadata.claimsProduct
-    ? lines.findIndex((line, at) => at > title && !line.clutter && !line.linked && PRICE.test(line.text))
+  const passing = [...lines.keys()].filter(passes);
+  /** A manual loses nothing between its first line and its last. */
+  const isInManual = (at: number): boolean =>
+    page.looksLikeManual && !metadata.isThread && !metadata.claimsProduct && at > passing[0]! && at < passing.at(-1)!;
+
+  /** The labels often leave out a price, which a reader wants beside its product. */
+  const isPrice = ({ letters, text }: Line): boolean => letters < 60 && PRICE.test(text);
+  const ownPrice = metadata.claimsProduct
+    ? lines.findIndex((line, at) => at > title && !line.clutter && isPrice(line))
     : -1;
+  const isWantedPrice = (line: Line, at: number): boolean =>
+    !story && isPrice(line) && (at === ownPrice || at === title + 1 || passes(at - 1) || passes(at + 1));
 
   const expected = sum(lines.map((line, at) => line.letters * scores[at]!));
   const expectedOfClutter = sum(lines.map((line, at) => line.clutter * scores[at]!));
@@ -91,7 +99,13 @@ export function chooseLines(page: PageLines, ownScores: number[]): boolean[] {
     if (at === title) return !story;
     if (story && isTeaser(line, url)) return false;
     if (isStray(line, at)) return false;
-    if (passes(at) || at === price) return true;
-    return line.clutter === 0 && (line.block.box.code !== undefined || belongsWithNeighbours(line, at));
+    if (passes(at)) return true;
+    return (
+      line.clutter === 0 &&
+      (line.block.box.code !== undefined ||
+        isInManual(at) ||
+        isWantedPrice(line, at) ||
+        belongsWithNeighbours(line, at))
+    );
   });
 }
