@@ -1,4 +1,5 @@
-export type FieldSource = 'json-ld' | 'microdata' | 'rdfa' | 'open-graph' | 'page' | 'script';
+/** `assumed` is the `InStock` of a page that has a price, and neither a word on stock nor a working buy button. */
+export type FieldSource = 'json-ld' | 'microdata' | 'rdfa' | 'open-graph' | 'page' | 'script' | 'assumed';
 
 export interface ProductFields {
   name?: string;
@@ -45,6 +46,8 @@ const FIELDS = [
 ] as const satisfies (keyof ProductFields)[];
 
 export const shown = (fields: ProductFields): Claim => ({ source: 'page', fields });
+
+export const ASSUMED_IN_STOCK: Claim = { source: 'assumed', fields: { availability: 'InStock' } };
 
 /** Takes each field from the first claim that has it. */
 export function merge(claims: Claim[]): Product {

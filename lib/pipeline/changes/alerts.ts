@@ -14,6 +14,7 @@ import {
   rowBefore,
   type Value,
 } from '../records.ts';
+import { isStockAssumed, withoutAssumedStock, withStatedStock } from './assumed-stock.ts';
 import { alertOf, amountOf, isNumeric, rulesId } from './rules.ts';
 import { steady } from './sameness.ts';
 
@@ -51,7 +52,8 @@ const isSame = (a: Value, b: Value): boolean => steady('', a) === steady('', b);
 /** A stored baseline is dropped if the value has since moved without a change, as when an extractor was improved. */
 function baselineOf(stored: Baseline | undefined, row: Fields, field: string): Baseline {
   const last = valueAt(row, field);
-  return stored && (last === null || isSame(stored.last, last)) ? stored : { last, currency: currencyOf(row, last) };
+  const isUnstated = last === null || (field === 'availability' && isStockAssumed(row));
+  return stored && (isUnstated || isSame(stored.last, last)) ? stored : { last, currency: currencyOf(row, last) };
 }
 
 const isOtherCurrency = ({ currency }: Baseline, now: string | undefined): boolean =>
@@ -95,6 +97,7 @@ export function createAlertJudge(ruleLists: Rule[][]): AlertJudge {
       const before = (field: string): Baseline =>
         baselineOf(stored[`${id} ${field}`] ?? inherited(stored, field), was, field);
       const alerts = rules.flatMap((rule) => {
+        if (rule.field === 'availability' && isStockAssumed(now)) return [];
         const [baseline, to] = [before(rule.field), valueAt(now, rule.field)];
         const switched = isNumeric(rule) && switchedTo(currencyOf(now, to), baseline);
         if (switched) return alertOf(rule, switched, to) ?? [];
@@ -104,7 +107,7 @@ export function createAlertJudge(ruleLists: Rule[][]): AlertJudge {
       });
       if (alerts.length > 0) met[id] = alerts;
       for (const { field } of rules.filter(isRemembered))
-        baselines[`${id} ${field}`] = advanced(before(field), now, field, alerts.length > 0);
+        baselines[`${id} ${field}`] = advanced(before(field), withoutAssumedStock(now), field, alerts.length > 0);
     }
     return [Object.keys(met).length > 0 ? { ...change, met } : change, baselines];
   }
@@ -114,7 +117,7 @@ export function createAlertJudge(ruleLists: Rule[][]): AlertJudge {
     const fields = [...lists.values()].flat().flatMap(({ field, applies }) => (applies(url) ? field : []));
     const columns = [...fields.flatMap((field) => [columnOf(field), field.split('.')[0]!]), 'currency', 'variant'];
     return fields.length > 0
-      ? Object.fromEntries(Object.entries(record!).filter(([name]) => columns.includes(name)))
+      ? Object.fromEntries(Object.entries(withoutAssumedStock(record!)).filter(([name]) => columns.includes(name)))
       : undefined;
   }
 
@@ -123,7 +126,8 @@ export function createAlertJudge(ruleLists: Rule[][]): AlertJudge {
     records(before, after, changes) {
       const all = new Map(Object.entries(before?.baselines ?? {}));
       const departed = new Map(Object.entries(before?.departed ?? {}));
-      const judged = changes.map((change) => {
+      const sources = new Map(before?.records?.map(({ key, sources }) => [key, sources]));
+      const judged = withStatedStock(before, after, changes).map((change) => {
         const { key, record } = change;
         if (!key || !record) return change;
         if (change.change === 'removed') {
@@ -131,7 +135,8 @@ export function createAlertJudge(ruleLists: Rule[][]): AlertJudge {
           if (remains) departed.set(key, remains);
           return change;
         }
-        const was = change.change === 'changed' ? rowBefore(change) : departed.get(key);
+        const was =
+          change.change === 'changed' ? { ...rowBefore(change), sources: sources.get(key) ?? null } : departed.get(key);
         departed.delete(key);
         if (!was || (change.change === 'added' && !isSame(was.variant ?? null, record.variant ?? null))) {
           all.delete(key);
