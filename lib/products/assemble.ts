@@ -3,8 +3,9 @@ import { readMagentoVariants } from './magento.ts';
 import { textOf } from './outline.ts';
 import { isProduct } from './own-product.ts';
 import type { Evidence } from './evidence.ts';
-import { reconcile } from './reconcile.ts';
-import { merge, shown, type Claim, type ProductFields, type Product } from './record.ts';
+import { currencyOf, reconcile } from './reconcile.ts';
+import { readOptions } from './options.ts';
+import { ASSUMED_IN_STOCK, merge, shown, type Claim, type ProductFields, type Product } from './record.ts';
 import { isBuyable } from './values.ts';
 import { MAX_VARIANTS, readVariants, type Variant } from './variants.ts';
 
@@ -20,7 +21,8 @@ export function assemble(evidence: Evidence): Product[] {
     const isScoped = things.some((thing) => thing.source === 'microdata' && isProduct(thing));
     const strays = isScoped ? [] : readVariants(readStrayMicrodata(page), head.base);
     const record = withLabel(withoutVariant(reconcile([...claims, ...strays], evidence)), claims);
-    return [record, ...siblingsOf(record, evidence)];
+    const siblings = siblingsOf(record, evidence);
+    return siblings.length > 0 ? [record, ...siblings] : withOptions(record, evidence);
   }
 
   // The visible page shows one variant at a time, so it cannot correct the others.
@@ -28,10 +30,16 @@ export function assemble(evidence: Evidence): Product[] {
     ({ source, fields: { name, brand, image, currency } }) => ({ source, fields: { name, brand, image, currency } }),
   );
   const selected = variants.filter((same) => same.some((variant) => isSelected(variant, head.addresses[0])));
+  const isStockUntold =
+    evidence.stock?.availability !== 'OutOfStock' && !claims.some(({ fields }) => fields.availability);
   const records = [...new Set([...(selected.length === 1 ? selected : []), ...variants])].map((same) => {
     const own = merge(same);
     const twin = evidence.scripted.find(({ sku, price }) => sku === own.sku && price === own.price);
-    const record = merge([...same, ...common, { source: 'script', fields: { listPrice: twin?.listPrice } }]);
+    const scripted: Claim = {
+      source: 'script',
+      fields: { listPrice: twin?.listPrice, availability: twin?.availability },
+    };
+    const record = merge([...same, ...common, scripted, ...(isStockUntold && own.price ? [ASSUMED_IN_STOCK] : [])]);
     return record.sku && [record.sku, record.name].includes(record.variant) ? withoutVariant(record) : record;
   });
   return [...describeWhole(records, evidence), ...records];
@@ -48,6 +56,17 @@ function siblingsOf(record: Product, { scripted, page }: Evidence): Product[] {
   return (scripted.length > 1 ? scripted : readMagentoVariants(page))
     .filter(({ sku, price }) => (sku === undefined || sku !== record.sku) && price !== undefined)
     .map((fields) => merge([{ source: 'script', fields }, ...common]));
+}
+
+/** The variants that only a list of choices prices. The product's own record leads if it has a code, which they lack. */
+function withOptions(record: Product, { page, cards, tags, head, stock }: Evidence): Product[] {
+  const options = readOptions(page, cards, tags, record.price);
+  if (options.length === 0) return [record];
+  const common = (['name', 'brand', 'image', 'currency', 'availability'] as const).map((field) => lent(field, record));
+  const fallback = shown({ currency: currencyOf(tags[0]?.symbol, head.language), availability: stock?.availability });
+  const variants = options.map((fields) => merge([shown(fields), ...common, fallback]));
+  const hasOwnCode = (record.sku ?? record.gtin) !== undefined && !options.some(({ sku }) => sku && sku === record.sku);
+  return hasOwnCode ? [record, ...variants] : variants;
 }
 
 /** A page that prints an article number which no variant has sells that article, in the variants' sizes or colours. */

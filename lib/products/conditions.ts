@@ -3,8 +3,9 @@ import type { Amount } from './amounts.ts';
 import type { PageLayout } from './layout.ts';
 import { holds, lineage } from './outline.ts';
 import { FOR_MEMBERS, INSTALMENT, LOWEST_PRICE, NOT_FOR_MEMBERS, USED } from './condition-words.ts';
+import { PER_USE } from './quantity-words.ts';
 
-export type Condition = 'instalment' | 'members' | 'used' | 'lowest';
+export type Condition = 'instalment' | 'members' | 'used' | 'lowest' | 'per-use' | 'bulk';
 
 const LONGEST_LABEL = 110;
 const NAMES: [Condition, RegExp][] = [
@@ -15,7 +16,7 @@ const NAMES: [Condition, RegExp][] = [
 ];
 
 /** The words that belong to an amount: those since the amount before, and those after it if it is its line's last. */
-function wordsAround(
+export function wordsAround(
   page: PageLayout,
   { box, start, end }: Amount,
   previous?: Amount,
@@ -56,5 +57,10 @@ export function conditionOf(page: PageLayout, amounts: Amount[], at: number): Co
     (outer) =>
       outer.end - outer.start < LONGEST_LABEL && ![previous, next].some((other) => other && holds(outer, other.box)),
   );
-  return byWords(before, after) ?? NAMES.find(([, names]) => own.some((outer) => names.test(outer.names)))?.[0];
+  const isPerUse = PER_USE.test(page.text.slice(amount.end, amount.end + 25));
+  return (
+    byWords(before, after) ??
+    (isPerUse ? 'per-use' : undefined) ??
+    NAMES.find(([, names]) => own.some((outer) => names.test(outer.names)))?.[0]
+  );
 }

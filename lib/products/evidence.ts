@@ -6,9 +6,10 @@ import { readMicrodata, readRdfa } from './inline-things.ts';
 import { readJsonLd } from './json-ld.ts';
 import { layOut, type PageLayout } from './layout.ts';
 import { outline, textOf } from './outline.ts';
-import { chooseOwn, findCandidates, type OwnProduct } from './own-product.ts';
+import { chooseOwn, findCandidates, type OwnProduct, withoutNeighbours } from './own-product.ts';
 import type { ProductFields } from './record.ts';
 import { readScriptData } from './script-data.ts';
+import { readShopifyVariants } from './shopify.ts';
 import { stringOf, type Thing } from './thing.ts';
 import { findCodes, type Codes } from './visible-codes.ts';
 import { judgeAmounts, type PriceTag } from './visible-price.ts';
@@ -35,14 +36,20 @@ export function gather($: CheerioAPI, url: string | undefined): Evidence {
   const soleName = candidates.length === 1 && candidates[0] ? stringOf(candidates[0], ['name']) : undefined;
   const names = [head.openGraph.fields.name, head.title, soleName].filter((name) => name !== undefined);
   const page = layOut(flat, names);
-  const amounts = findAmounts(page);
+  const amounts = findAmounts(page, head.language);
   const cards = findCards(
     page,
     amounts.map(({ box }) => box),
+    head.addresses[0],
   );
   const tags = judgeAmounts(amounts, page, cards);
-  const own = chooseOwn(candidates, page, head, tags);
-  const scripted = readScriptData(page, page.title ? [textOf(page, page.title), ...names] : names, tags);
+  const own = chooseOwn(withoutNeighbours(candidates, page, cards), page, head, tags);
+  const inJson = readScriptData(page, page.title ? [textOf(page, page.title), ...names] : names, tags);
+  const isUnpriced =
+    [own.things, inJson].every(({ length }) => length === 0) &&
+    !head.openGraph.fields.price &&
+    !tags.some(({ score }) => score > 2);
+  const scripted = isUnpriced ? readShopifyVariants(page) : inJson;
   return {
     page,
     head,

@@ -29,7 +29,7 @@ export interface PageLayout extends Outline {
 
 const ASIDE_TAGS = new Set(['head', 'nav', 'footer']);
 const ASIDE_NAMES =
-  /\b(?:related|recommend\w*|recos?|similar|(?:up|cross) ?sells?|also|recently|viewed|suggest\w*|sponsored|carousel|slick|swiper|accessories|filters?|facets?|bestsellers?|mini ?(?:cart|basket)|cart drawer|(?:site|page|main) (?:header|footer)|navbar|mega ?menu|breadcrumbs?|newsletter|cookies?)\b/;
+  /\b(?:related|recommend\w*|recos?|similar|(?:up|cross) ?sells?|also|recently|viewed|suggest\w*|sponsored|carousel|slick|swiper|accessories|filters?|facets?|refinements?|bestsellers?|mini ?(?:cart|basket)|cart drawer|(?:site|page|main) (?:header|footer)|navbar|mega ?menu|breadcrumbs?|newsletter|cookies?)\b/;
 const HIDDEN_CLASS = /(?:^|\s)(?:\w+-hidden|hidden|hide|d-none|ng-hide|modal)(?:\s|$)/;
 const SHOWN_WHEN_WIDE = /(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|hidden)|(?:mobile|visually|xs)-hidden/;
 const BUY_NAMES = /\badd ?(?:to|2) ?(?:cart|basket|bag)\b|\bbuy (?:now|button|btn)\b|\bbtn (?:buy|cart)\b/;

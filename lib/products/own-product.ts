@@ -1,3 +1,4 @@
+import type { Cards } from './cards.ts';
 import type { HeadMetadata } from './head.ts';
 import type { PageLayout } from './layout.ts';
 import { likeness } from './likeness.ts';
@@ -9,14 +10,21 @@ import type { PriceTag } from './visible-price.ts';
 
 const PRODUCT = /^(?:product(?:group|model)?|individualproduct|someproducts|vehicle|car|motorcycle)$/;
 /** These are products only where they are for sale. */
-const WORK = /^(?:book|movie|musicalbum|videogame|game|\w*application)$/;
+const WORK = /^(?:book|movie|musicalbum|videogame|game)$/;
+/** Search engines ask an offer of every application, so only one with a price is for sale. */
+const APPLICATION = /application$/;
 /** A product written as one of these properties may be the page's subject; as any other it is only mentioned. */
 const SUBJECT_PROPERTIES = new Set(['', 'mainentity', 'itemoffered', 'object', 'isvariantof', 'product']);
 const SAME_NAME = 0.6;
 const MAX_CANDIDATES = 1000;
 
 export function isProduct(thing: Thing): boolean {
-  return thing.types.some((type) => PRODUCT.test(type) || (WORK.test(type) && thing.properties.has('offers')));
+  return thing.types.some(
+    (type) =>
+      PRODUCT.test(type) ||
+      (WORK.test(type) && thing.properties.has('offers')) ||
+      (APPLICATION.test(type) && readOffers(thing).some(({ prices }) => prices.length > 0)),
+  );
 }
 
 /** The products that are not written as a list's entry, another's variant or accessory, or a review's subject. */
@@ -42,6 +50,14 @@ function standsAlone({ owner, properties }: Thing): boolean {
 function withEnclosingOffer(product: Thing): Thing {
   if (product.owner?.property !== 'itemoffered' || product.properties.has('offers')) return product;
   return { ...product, properties: new Map(product.properties).set('offers', [product.owner.thing]) };
+}
+
+/** A shop may mark up only the product that it offers in place of the page's own. */
+export function withoutNeighbours(candidates: Thing[], page: PageLayout, cards: Cards): Thing[] {
+  if (!cards.hasSubstitute || !page.title) return candidates;
+  const names = new Set(page.phrases.filter(({ box }) => cards.contain(box)).map(({ text }) => text));
+  names.delete(textOf(page, page.title));
+  return candidates.filter((thing) => !names.has(stringOf(thing, ['name']) ?? ''));
 }
 
 export interface OwnProduct {

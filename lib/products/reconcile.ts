@@ -1,8 +1,12 @@
+import { PRICE_NAMES } from './amounts.ts';
+import { stringOf, thingsOf } from './thing.ts';
+import { FREE } from './vocabulary.ts';
 import { currencyCode } from './currency.ts';
+import { likeness } from './likeness.ts';
 import { shownListPrice } from './list-price.ts';
 import { textOf } from './outline.ts';
 import type { Evidence } from './evidence.ts';
-import { merge, shown, type Claim, type ProductFields, type Product } from './record.ts';
+import { ASSUMED_IN_STOCK, merge, shown, type Claim, type ProductFields, type Product } from './record.ts';
 import { isBuyable, toGtin, toUrl } from './values.ts';
 import type { Variant } from './variants.ts';
 import { findFormCode, findPrintedAddressCode } from './visible-codes.ts';
@@ -17,7 +21,7 @@ export function reconcile(variants: Variant[], evidence: Evidence): Product {
   const { page, head, codes, stock, scripted } = evidence;
   const claims: Claim[] = [...variants, head.openGraph];
   const stated = merge(claims);
-  const tag = choosePriceTag(evidence.tags, stated, [
+  const tag = choosePriceTag(isFree(evidence) ? [] : evidence.tags, stated, [
     ...variants.flatMap(({ prices }) => prices),
     head.openGraph.fields.price,
   ]);
@@ -43,7 +47,7 @@ export function reconcile(variants: Variant[], evidence: Evidence): Product {
     shown({ sku: isSkuHidden ? codes.sku : undefined, availability: isStockWrong ? stock.availability : undefined }),
     ...variants,
     // An Open Graph title often carries the shop's name as well.
-    shown({ name: page.title && textOf(page, page.title), sku: stated.sources.sku ? undefined : codes.sku }),
+    shown({ name: nameOf(evidence), sku: stated.sources.sku ? undefined : codes.sku }),
     head.openGraph,
     { source: 'script', fields: twin ?? {} },
     ...variants.map(({ source, id }) => ({ source, fields: { sku: id } })),
@@ -57,10 +61,33 @@ export function reconcile(variants: Variant[], evidence: Evidence): Product {
       mpn: codes.mpn,
       brand: codes.brand,
       currency: currencyOf(tag?.symbol, head.language),
-      availability: stock?.availability ?? (isOffered ? 'InStock' : undefined),
+      availability: stock?.availability,
       image: stated.image ?? findImage(evidence),
     }),
+    ...(isOffered ? [ASSUMED_IN_STOCK] : []),
   ]);
+}
+
+/** A lesser heading that is neither in Open Graph's title nor much like it is a section's. */
+function nameOf({ page, head }: Evidence): string | undefined {
+  const [heading, stated] = [page.title && textOf(page, page.title), head.openGraph.fields.name];
+  return heading && stated && page.title!.heading > 1 && !stated.includes(heading) && likeness(heading, stated) < 0.75
+    ? undefined
+    : heading;
+}
+
+/** Markup's zero mostly means "unknown". Where the page too says "Free", its amounts are those of extras. */
+function isFree({ own, page, cards }: Evidence): boolean {
+  const prices = own.things.flatMap((thing) => thingsOf(thing, 'offers')).map((offer) => stringOf(offer, ['price']));
+  if (prices.length === 0 || !prices.every((price) => /^0(?:[.,]0+)?$/.test(price ?? ''))) return false;
+  return page.phrases.some(
+    ({ text, box }) =>
+      FREE.test(text) &&
+      PRICE_NAMES.test(box.names) &&
+      !/shipping|delivery/.test(box.names) &&
+      !page.settingOf(box).aside &&
+      !cards.contain(box),
+  );
 }
 
 /** The tag that shows what a buyer pays. None means that the page gives no reason to doubt the markup. */
@@ -94,7 +121,7 @@ const DOLLARS: Record<string, string> = { US: 'USD', CA: 'CAD', AU: 'AUD', NZ: '
 const CROWNS: Record<string, string> = { sv: 'SEK', da: 'DKK', nb: 'NOK', no: 'NOK', nn: 'NOK', is: 'ISK' };
 
 /** The page's language tag settles a sign that several currencies share. */
-function currencyOf(symbol: string | undefined, tag: string): string | undefined {
+export function currencyOf(symbol: string | undefined, tag: string): string | undefined {
   const [language = '', region = ''] = tag.toLowerCase().split(/[-_]/);
   if (symbol === '$') return DOLLARS[region.toUpperCase()];
   if (symbol?.toLowerCase() === 'kr') return Object.hasOwn(CROWNS, language) ? CROWNS[language] : undefined;

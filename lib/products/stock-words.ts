@@ -26,26 +26,10 @@ export const COMING_SOON = anywhere(
   'скоро в (?:продаже|наличии), ожидается, очікується, 即將(?:上市|開賣), 即将(?:上市|开售), 近日(?:発売|入荷), 入荷待ち, 입고 ?예정, sắp (?:về|có), segera hadir, قريبا, בקרוב',
 );
 
-/** Makes "in stock" a matter of the future or the past. */
-export const PROMISE = anywhere(
-  'soon, back, again, expected, due, will, was, until, stock (?:from|on|by|in), wieder, bald, voraussichtlich, lager (?:ab|am|in), bientôt, retour, nouveau, prévu',
-  'stock (?:le|dans|dès|el|en|a partir), pronto, de nuevo, breve, novamente, binnenkort, weer, verwacht, wkrótce, ponownie, brzy, opět, opäť, bude, očekáv\\S+',
-  'újra, várható, curând, ponovno, tekrar, snart, åter, igen, igjen, tilbake, tilbage, förväntas, forventes, pian, jälleen, скоро, снова, будет, появится, знову',
-);
-
 export const IN_STOCK = anywhere(
   'in stock, auf lager, sofort (?:lieferbar|verfügbar), vorrätig, en stock, disponibilità immediata, em estoque, em stock',
   'op voorraad, w magazynie, skladem, skladom, raktáron, [iî]n stoc, na zalihi, stokta, i lager, på lager, varastossa',
   'в наличии, в наявності, в наличност, 有[貨货], 現貨, 在庫あり, còn hàng',
-);
-
-/** The label of a button that offers word of the product's return. A price alert or a newsletter is something else. */
-export const NOTIFY = anywhere(
-  '^notify me\\W*$, (?:notify|e-?mail|alert|tell|text|let) me .*(?:available|in stock|back|restocked), get notified .*(?:available|in stock|back)',
-  '(?:back in stock|restock) (?:alert|notification), join (?:the )?wait(?:ing)? ?list',
-  '(?:benachrichtig|informier)\\S* .*(?:verfügbar|lieferbar)\\S*, bei verfügbarkeit, (?:préven|avert|alert)\\S* .*(?:disponib\\S+|en stock)',
-  '(?:av[ií]s|avvis|notif)\\S* .*(?:disponible|disponibile|disponível|chegar), (?:mail|informeer) mij .*(?:voorraad|beschikbaar)',
-  'powiadom (?:mnie )?o dostępności, hlídat dostupnost, сообщить о поступлении, повідомити про наявність, 到货通知, 貨到通知, 再入荷(?:を?お知らせ|通知), 재입고 ?알림',
 );
 
 export const PRE_ORDER = anywhere('pre-?order, vorbestellen, précommander?, preordina, przedsprzedaż, предзаказ, 預購');

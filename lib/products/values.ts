@@ -8,6 +8,7 @@ const AVAILABILITIES = new Map<string, string>([
   ['available', 'InStock'],
   ['availablefororder', 'BackOrder'],
   ['onbackorder', 'BackOrder'],
+  ['outstock', 'OutOfStock'],
   ['oos', 'OutOfStock'],
   ['unavailable', 'OutOfStock'],
   ['notavailable', 'OutOfStock'],
@@ -23,10 +24,10 @@ export function isBuyable(availability: string | undefined): boolean {
 
 /** A price in markup, where a lone point is decimal. Zero is what templates write for no price. */
 export function toAmount(written: string | undefined): number | undefined {
-  if (written === undefined || /^-\d/.test(written)) return undefined;
+  if (written === undefined) return undefined;
   const amount = /^\d+(?:\.\d+)?$/.test(written) ? Number(written) : parsePrice(written).amount;
   // Rounding drops the noise of a shop's own binary arithmetic, such as 19.990000000000002.
-  return (amount !== undefined && amount < 1e15 && Number(amount.toFixed(6))) || undefined;
+  return (amount !== undefined && amount > 0 && amount < 1e15 && Number(amount.toFixed(6))) || undefined;
 }
 
 export function toGtin(written: string | undefined): string | undefined {

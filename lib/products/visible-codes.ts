@@ -65,7 +65,8 @@ export function findCodes(page: PageLayout, cards: Cards): Codes {
 /** A code has a digit, or else capitals only after a sure label: "Item number of packs" gives none. */
 function codeAt(text: string, isSure = false): string | undefined {
   const code = CODE.exec(text)?.[1]?.replace(/[./-]+$/, '');
-  if (!code || code === 'N/A') return undefined;
+  // "Item Height0.9" is a table's label run into its value.
+  if (!code || code === 'N/A' || (!isSure && /^[A-Z][a-z]{3,}[\d.]+$/.test(code))) return undefined;
   return (/\d/.test(code) && code.length >= (isSure ? 2 : 3)) || (isSure && /^[A-Z][A-Z_-]{3,}$/.test(code))
     ? code
     : undefined;

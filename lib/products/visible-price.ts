@@ -1,9 +1,17 @@
 import { PRICE_NAMES, type Amount } from './amounts.ts';
 import type { Cards } from './cards.ts';
-import { type Condition, conditionOf } from './conditions.ts';
+import { type Condition, conditionOf, wordsAround } from './conditions.ts';
 import { distance, type PageLayout } from './layout.ts';
 import { holds, lineage, type OutlineNode } from './outline.ts';
-import { BEFORE_TAX, FORMER_PRICE_LABEL, OTHER_AMOUNT_LABEL, OTHER_AMOUNT_SUFFIX, PRICE_LABEL } from './vocabulary.ts';
+import {
+  BEFORE_TAX,
+  FORMER_PRICE_LABEL,
+  OTHER_AMOUNT_LABEL,
+  OTHER_AMOUNT_SUFFIX,
+  PRICE_LABEL,
+  WITH_TAX,
+} from './vocabulary.ts';
+import { tierOf } from './tiers.ts';
 
 export interface PriceTag extends Amount {
   isInProse: boolean;
@@ -34,7 +42,10 @@ const SIGNED = /(?:^|[ (])(?:\+ ?|[−-])$/;
 
 /** Every amount on the page, the likeliest price first. */
 export function judgeAmounts(amounts: Amount[], page: PageLayout, cards: Cards): PriceTag[] {
-  const tags = amounts.map((amount) => judge(amount, page, cards));
+  const judged = amounts.map((amount) => judge(amount, page, cards));
+  const tags = withoutBulkPrices(judged, page).map((tag, at) =>
+    [at - 1, at + 1].some((other) => isNetOf(page, tag, judged[other])) ? { ...tag, isBeforeTax: true } : tag,
+  );
   setAsideConditional(tags, page);
   // A price before tax is the price, where the page shows none with tax.
   const grosses = tags.filter((tag) => tag.role !== 'other' && !tag.isBeforeTax);
@@ -52,14 +63,46 @@ export function judgeAmounts(amounts: Amount[], page: PageLayout, cards: Cards):
   return tags.sort((a, b) => b.score - a.score);
 }
 
+/** Of prices by quantity, the one for the smallest order counts. A higher price beside them with no quantity is for one. */
+function withoutBulkPrices(tags: PriceTag[], page: PageLayout): PriceTag[] {
+  const isWeighed = ({ score, role }: PriceTag): boolean => score > LEAST_SCORE && role === 'current';
+  const tiers = tags.map((tag, at) =>
+    isWeighed(tag) ? tierOf(page, tag, wordsAround(page, tag, tags[at - 1], tags[at + 1]).before) : undefined,
+  );
+  return tags.map((tag, at) => {
+    const tier = tiers[at] ?? 1;
+    const isForFewer = (other: PriceTag, index: number): boolean =>
+      isWeighed(other) && (tiers[index] ?? 1) < tier && other.amount > tag.amount && other.score > tag.score - 3;
+    return tier > 1 && tags.some(isForFewer) ? { ...tag, role: 'other', condition: 'bulk' } : tag;
+  });
+}
+
+/** In `£10 (£12 inc. VAT)` and `3,000円（税込3,300円）`, only the higher amount says what it is. */
+function isNetOf(page: PageLayout, net: PriceTag, gross: PriceTag | undefined): boolean {
+  if (gross?.role !== 'current' || gross.amount <= net.amount || !addsTaxTo(gross, net)) return false;
+  if (Math.abs(gross.start - net.start) > 50) return false;
+  const [first, second] = gross.start < net.start ? [gross, net] : [net, gross];
+  const between = page.text.slice(first.end, second.start);
+  // With no bracket, slash or label to set the second apart, the two are a reduced price and the former one.
+  const split = between.search(/[(（[/|][^)）\]]*$|\S+(?: \S+){0,2} ?[:：]\s?$|(?:税込み?|含[稅税])$/);
+  if (split < 0) return false;
+  const [ofFirst, ofSecond] = [between.slice(0, split), between.slice(split)];
+  const labels = [textBefore(page, first.start).slice(-15) + ofFirst, ofSecond + restOfLine(page, second.end)];
+  const [isFirstGross, isSecondGross] = labels.map((label) => WITH_TAX.test(label));
+  return isFirstGross !== isSecondGross && isFirstGross === (first === gross);
+}
+
 /** A page may sell only to members, or only a used one, so such a price is set aside only for a higher one beside it. */
 function setAsideConditional(tags: PriceTag[], page: PageLayout): void {
-  const conditions = tags.map((tag, at) => (tag.score > LEAST_SCORE ? conditionOf(page, tags, at) : undefined));
+  const conditions = tags.map((tag, at) =>
+    tag.score > LEAST_SCORE && !tag.condition ? conditionOf(page, tags, at) : undefined,
+  );
   for (const [at, tag] of tags.entries()) {
     const condition = conditions[at];
     if (!condition) continue;
     const isRival = (other: PriceTag, index: number): boolean =>
       !conditions[index] &&
+      (condition !== 'per-use' || isPackOf(other, tag)) &&
       other.score > Math.max(tag.score - 3, 0) &&
       (condition === 'lowest' ? other.role === 'current' : other.role !== 'other' && other.amount > tag.amount) &&
       !lineage(other.box, 5).some(isStruck);
@@ -69,6 +112,11 @@ function setAsideConditional(tags: PriceTag[], page: PageLayout): void {
     // Beside a members' price, the "regular price" is what others pay.
     if (condition === 'members' && rivals.every(({ role }) => role === 'former')) rivals[0]!.role = 'current';
   }
+}
+
+function isPackOf(pack: PriceTag, use: PriceTag): boolean {
+  const isBeside = Math.abs(pack.start - use.start) < 100 && pack.score > use.score - 1.5;
+  return pack.role === 'current' && pack.amount >= 2 * use.amount && isBeside;
 }
 
 function addsTaxTo(gross: PriceTag, net: PriceTag): boolean {

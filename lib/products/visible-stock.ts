@@ -4,15 +4,14 @@
  */
 import type { Cards } from './cards.ts';
 import { buttonLabelOf, distance, type PageLayout } from './layout.ts';
-import { lineage, type Phrase } from './outline.ts';
+import { AVAILABLE, NOTIFY, OTHER_NEWS, PROMISE, RESTOCK } from './notify-words.ts';
+import { lineage, type OutlineNode, type Phrase } from './outline.ts';
 import {
   BACK_ORDER,
   COMING_SOON,
   IN_STOCK,
-  NOTIFY,
   OTHER_SUBJECT,
   PRE_ORDER,
-  PROMISE,
   SOLD_OUT,
   STOCK_LABEL,
   UNAVAILABLE,
@@ -27,6 +26,7 @@ export interface Stock {
 /** In characters of text. */
 const [NOTICE_REACH, BUTTON_REACH, BESIDE] = [1500, 3000, 200];
 const SOLD_OUT_NAMES = /\b(?:out ?of ?stock|sold ?out|(?:stock|product) unavailable)\b/;
+const NOTIFY_NAMES = /\b(?:back ?in ?stock|restock|wait ?list|stock (?:alert|notif\w+)|notify me)\b/;
 /** Room for "Sorry, this item is". A longer sentence is about something more. */
 const MOST_OTHER_CHARACTERS = 25;
 
@@ -39,7 +39,12 @@ const saysSoldOut = (text: string): boolean => SOLD_OUT.test(text);
 /** These are also said of deliveries, pictures and chats, so they never overrule markup by themselves. */
 const hintsAtSoldOut = (text: string): boolean => isLittleBut(UNAVAILABLE, text) || isLittleBut(COMING_SOON, text);
 const saysNo = (text: string): boolean => saysSoldOut(text) || hintsAtSoldOut(text);
-const saysInStock = (text: string): boolean => IN_STOCK.test(text) && !saysNo(text) && !PROMISE.test(text);
+const speaksOfStock = (text: string): boolean => IN_STOCK.test(text) || AVAILABLE.test(text);
+const saysInStock = (text: string): boolean =>
+  IN_STOCK.test(text) && !saysNo(text) && !PROMISE.test(text) && !NOTIFY.test(text);
+const promisesStock = (text: string): boolean =>
+  (RESTOCK.test(text) || (PROMISE.test(text) && speaksOfStock(text))) && !NOTIFY.test(text);
+const offersNews = (label: string): boolean => NOTIFY.test(label) && (speaksOfStock(label) || !OTHER_NEWS.test(label));
 
 /** "Availability: sold out" outweighs a buy button, which some shops show whatever the stock. */
 function labelledStock(page: PageLayout, { text, start }: Phrase): Stock['availability'] | undefined {
@@ -57,24 +62,27 @@ const isNamedSoldOut = ({ box }: Phrase): boolean =>
 const isOnDisabledButton = ({ box }: Phrase): boolean =>
   lineage(box, 3).some(({ tag, attributes }) => tag === 'button' && attributes.disabled !== undefined);
 
-function noticesOf(page: PageLayout, cards: Cards): Phrase[] {
+function isAboutProduct(page: PageLayout, cards: Cards, box: OutlineNode): boolean {
+  const { aside, hidden, choice } = page.settingOf(box);
+  return !aside && !hidden && !choice && !cards.contain(box);
+}
+
+function phrasesNear(page: PageLayout, cards: Cards): Phrase[] {
   const button = page.buttons.find(({ box }) => !cards.contain(box));
   return page.phrases.filter(({ text, box }) => {
     const isNear = distance(page.title, box) < NOTICE_REACH || (button && distance(box, button.box) < BESIDE);
     if (!isNear || text.length >= 80 || box === page.title) return false;
-    const { aside, hidden, linked, choice } = page.settingOf(box);
-    return !aside && !hidden && !linked && !choice && !OTHER_SUBJECT.test(text) && !cards.contain(box);
+    return !page.settingOf(box).linked && isAboutProduct(page, cards, box);
   });
 }
 
-/** Whether a button near the title offers to tell of the product's return. */
-const offersNotification = (page: PageLayout, cards: Cards): boolean =>
-  page.boxes.some((box) => {
+/** A button near the title that offers to tell of the product's return. A theme's name for it serves in any language. */
+const findNotifyButton = (page: PageLayout, cards: Cards): OutlineNode | undefined =>
+  page.boxes.find((box) => {
     if (distance(page.title, box) >= NOTICE_REACH) return false;
     const label = buttonLabelOf(page, box);
-    if (!label || !NOTIFY.test(label)) return false;
-    const { aside, hidden, choice } = page.settingOf(box);
-    return !aside && !hidden && !choice && !cards.contain(box);
+    if (!label || !isAboutProduct(page, cards, box)) return false;
+    return offersNews(label) || lineage(box, 2).some(({ names }) => NOTIFY_NAMES.test(names));
   });
 
 export function findStock(page: PageLayout, cards: Cards): Stock | undefined {
@@ -84,15 +92,22 @@ export function findStock(page: PageLayout, cards: Cards): Stock | undefined {
     ({ box, enabled, label }) =>
       enabled && !saysNo(label) && !NOTIFY.test(label) && Math.abs(box.start - nearest!.box.start) < BESIDE,
   );
-  const canBuy = working !== undefined && distance(page.title, working.box) < BUTTON_REACH;
+  const canBuy = working !== undefined && Math.abs(working.box.start - (page.title?.end ?? 0)) < BUTTON_REACH;
   if (canBuy && PRE_ORDER.test(working.label)) return { availability: 'PreOrder', isPlain: false };
 
-  const notices = noticesOf(page, cards);
-  const yes = notices.find(({ text }) => saysInStock(text));
+  const near = phrasesNear(page, cards);
+  const notices = near.filter(({ text }) => !OTHER_SUBJECT.test(text));
+  const notify = working ? undefined : findNotifyButton(page, cards);
+  // Beside that button, "in stock" with a date or with words that are not known is a promise as well.
+  const yes = notices.find(
+    ({ text }) => saysInStock(text) && !(notify && /\p{L}{3}|\d[./]\d/u.test(text.replace(IN_STOCK, ''))),
+  );
+  const isPromised = !working && !yes && near.some(({ text }) => promisesStock(text));
+  if (notify && isPromised) return { availability: 'OutOfStock', isPlain: true };
   const no = notices.find(({ text }) => saysNo(text));
   const isBarred = nearest !== undefined && !working;
   if (no && !working && (!yes || isBarred)) {
-    const isPlain = !yes && (saysSoldOut(no.text) || isBarred || isOnDisabledButton(no));
+    const isPlain = !yes && (saysSoldOut(no.text) || isBarred || cards.hasSubstitute || isOnDisabledButton(no));
     return { availability: 'OutOfStock', isPlain };
   }
   if (!yes) {
@@ -100,7 +115,8 @@ export function findStock(page: PageLayout, cards: Cards): Stock | undefined {
     if (labelled) return { availability: labelled, isPlain: false };
     if (!working && notices.some(isNamedSoldOut)) return { availability: 'OutOfStock', isPlain: false };
     if (notices.some(({ text }) => BACK_ORDER.test(text))) return { availability: 'BackOrder', isPlain: false };
-    if (!working && offersNotification(page, cards)) return { availability: 'OutOfStock', isPlain: false };
+    if (notify || (isPromised && notices.some(({ text }) => IN_STOCK.test(text) && promisesStock(text))))
+      return { availability: 'OutOfStock', isPlain: false };
   }
   return canBuy || yes ? { availability: 'InStock', isPlain: canBuy && yes !== undefined && !no } : undefined;
 }

@@ -27,13 +27,19 @@ export const FORMER_PRICE_LABEL = atEnd(
   'старая цена, стара ц[еі]на, 原[價价], 市[價价], 定[價价], 建議售價, 通常価格, 参考価格, 정가, giá gốc',
 );
 
+const SAVINGS =
+  'sav(?:e|ings?)(?: up to)?, discount, sparen?, ersparnis, économisez?, ahorras?, risparmi[ao]?, economize, bespaar, oszczędzasz, ušetříte, ušetríte, ušteda, экономия, скидка';
+
+export const SAVING_LABEL = atEnd(SAVINGS);
+
 /** Before an amount that is not the product's price at all. */
 export const OTHER_AMOUNT_LABEL = atEnd(
-  'sav(?:e|ings?)(?: up to)?, discount, over, above, under, spend, worth, deposit, fees?, total, subtotal, tax, estimate',
+  SAVINGS,
+  'up to, over, above, under, spend, worth, deposit, fees?, total, subtotal, tax, estimate',
   '(?:shipping|delivery|postage)(?: \\w+){0,2}, (?:payments?|instal+ments?) of, \\d+ ?[x×](?: de)?, (?:cuotas|rate) d[ea]',
-  'sparen, ersparnis, versand\\w*(?: ab)?, lieferung(?: ab)?, grundpreis, économisez?, livraison(?: \\S+){0,4}, dont',
-  'ahorras?, env[ií]o(?: \\S+){0,3}, risparmi[ao]?, spedizione, frete, economize, bespaar, verzendkosten, vanaf \\d+ stuks',
-  'dostawa(?: od)?, oszczędzasz, doprava(?: od)?, ušetříte, ušetríte, ušteda, dostava, frakt, доставка(?: от)?, экономия, скидка',
+  'versand\\w*(?: ab)?, lieferung(?: ab)?, grundpreis, livraison(?: \\S+){0,4}, dont',
+  'env[ií]o(?: \\S+){0,3}, spedizione, frete, verzendkosten, vanaf \\d+ stuks',
+  'dostawa(?: od)?, doprava(?: od)?, dostava, frakt, доставка(?: от)?',
   '運費, 运费, 送料, 省, 滿, 满, 現折, 每期, 배송비, unit price, price per \\w+, per month, monthly',
 );
 
@@ -41,13 +47,26 @@ export const OTHER_AMOUNT_SUFFIX = atStart(
   '(?:/|per|pro|par|por|al|a|za|je) ?(?:\\d+ ?)?(?:k?g|m?l|cl|lb|oz|fl|m[²23]?|lit\\w+|kilo\\w*|count|кг|л|100\\w*)',
   '(?:/|per|pro|par|por|al|a|im|в) ?(?:mo|mth|month|week|wk|monat|mois|mes|mês|mese|maand|mån|mies\\S*|měs\\S*|mes\\S*|månad|md|mnd|kk|hó|ay|lun[aă]|мес\\S*|міс\\S*|月|期|월)',
   'monthly, mtl, monatlich, mensuel\\S*, mensual\\S*, mensil\\S*, mensais, měsíčně, mesačne, miesięcznie, havonta, lunar, mjesečno',
-  'off, discount, cashback, rabatt, de (?:réduction|descuento|desconto), shipping, delivery, postage',
+  'off, discount, cashback, (?:\\S+ ){0,2}credit, in rewards, rabatt, de (?:réduction|descuento|desconto), shipping, delivery, postage',
   'versand(?:kosten)?, de (?:livraison|envío), [x×] ?\\d+, 以上',
 );
 
 export const BEFORE_TAX = anywhere(
   'exc?l?\\.? (?:vat|tax|gst|btw), excluding (?:vat|tax), \\+ ?(?:vat|iva), (?:zzgl|exkl|ohne)\\.? (?:\\d+ ?% )?(?:mwst|ust)',
-  'netto, ht, sin iva, iva esclusa, br?ez (?:dph|vat|pdv|ddv), χωρίς φπα, kdv hariç, nettó, 未稅, e[kx]s?k?l\\.? moms, без ндс, f[aă]r[aă] tva, 税抜',
+  'netto, ht, sin iva, iva esclusa, br?ez (?:dph|vat|pdv|ddv), χωρίς φπα, kdv hariç, nettó, 未稅, e[kx]s?k?l\\.? moms, без ндс, f[aă]r[aă] tva, 税抜, 税別, 本体価格',
+);
+
+export const WITH_TAX = anywhere(
+  '(?:inc?l?\\.?|including|with) (?:\\d+ ?% )?(?:vat|tax|gst|btw|moms), (?:vat|tax) incl\\S*, inkl\\.? (?:\\d+ ?% )?(?:mwst|ust|moms|mva), brutto, bruttó',
+  'ttc, (?:con|com) iva, iva incl\\S*, (?:s|vč\\.?|včetně) dph, z vat, cu tva, kdv dahil, με φπα, с ндс, 税込み?, 含[稅税], 부가세 포함',
+);
+
+export const FREE = /^(?:free(?: to \w+)?|gratis|gratuite?|grátis|kostenlos|бесплатно|無料|免费|무료)$/i;
+
+/** The controls and counts above a list of products. */
+export const LIST_CONTROL = atStart(
+  'sort(?:ed)? by, sort:?$, (?:filter|refine) by, filter (?:&|and) sort, showing (?:all )?\\d+, \\d+ (?:products|results|produkte|produits|productos|prodotti)\\)?$',
+  'sortieren nach, sortierung, trier par, ordenar por, ordina per, sorteren op, sorteer op, sortuj, seřadit, sortera, sorter efter, сортировка, сортировать, 並び替え, 排序',
 );
 
 const NUMBER_WORD = '(?:number|num|no|nr|n[°º]|#|code|id|ref(?:erence)?)';
@@ -79,17 +98,19 @@ export const NEIGHBOURS_HEADING = anywhere(
   'bought together, recommended (?:for you|products), ähnliche (?:produkte|artikel), kauften auch, auch gefallen, zuletzt angesehen',
   'produits (?:similaires|associés), aimerez aussi, pro(?:duc|du)tos (?:relacionados|similares), prodotti (?:correlati|simili)',
   'gerelateerde producten, podobne produkty, (?:podobné|související) (?:produkty|zboží), (?:похожие|сопутствующие) товары',
+  'consider these, (?:try|consider|buy|shop) .*instead, alternatives?, alternative (?:products|items), how about, in its place, replaced by, newer (?:model|version)',
+  'stattdessen, alternativ(?:en|produkte?|artikel), nachfolge\\S*, à la place, en su lugar, alternativas, in alternativa, alternatieven, zamienniki, alternativy, аналоги, 代替',
   'benzer ürünler, 相關商品, 相关商品, 関連商品, 猜你喜[歡欢]',
 );
 
 export const CART_TITLE = atStart(
   '(?:(?:your|my|shopping) ){0,2}(?:cart|basket|bag)(?= *(?:$|\\()), checkout$, (?:ihr |dein |mein )?warenkorb$, (?:mon |votre )?panier$',
   '(?:tu |mi )?carrito$, carrello$, carrinho$, winkelwagen$, koszyk$, košík$, корзина$, 購物車$, 购物车$',
-  'search results, suchergebnis\\w*, résultats de, resultados de, результаты поиска, (?:error )?404(?! \\w{4,}), page not found',
+  'search results, results for, suchergebnis\\w*, résultats de, resultados de, результаты поиска, (?:error )?404(?! \\w{4,}), page not found',
 );
 
 /** An offer with such a name is the same thing on other terms, and no variant. */
 export const TERMS_OF_SALE = anywhere(
-  'sale, offer, price, deal, discount, clearance, black friday, % off, default(?: title)?, buy, \\S*angebot, \\S*preis, rabatt',
+  'one[- ]time, subscri\\S+, abo(?:nnement)?, sale, offer, price, deal, discount, clearance, black friday, % off, default(?: title)?, buy, \\S*angebot, \\S*preis, rabatt',
   'promo\\S*, offre, prix, soldes, oferta, precio, preço, offerta, prezzo, aanbieding, prijs, cena, цена, акция',
 );

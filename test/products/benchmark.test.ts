@@ -32,10 +32,12 @@ itWithShared('data/prices')('reads 98% of real price strings', () => {
   expect(right.length / rows.length).toBeGreaterThanOrEqual(0.98);
 });
 
-for (const file of ['cases/products.mjs', 'cases/offers.mjs']) {
+for (const file of ['cases/products.mjs', 'cases/offers.mjs', 'cases/offers-2.mjs']) {
   itWithShared(file)(`reads the pages of ${file}, which other extractors are reported to misread`, async () => {
     const { cases } = await import(shared(file));
-    for (const [name, { html, records }] of Object.entries(cases))
-      expect.soft(extract(html), name).toMatchObject(records);
+    for (const [name, { html, records }] of Object.entries(cases)) {
+      const found = extract(html).map((record) => ({ price: undefined, ...record }));
+      expect.soft(found, name).toMatchObject(records);
+    }
   });
 }
