@@ -41,8 +41,7 @@ export default {
     ),
     never('every-folder-is-a-layer', {}, { path: '^lib/', pathNot: inLib(LAYERS) }),
     never('lib-stands-alone', { path: '^lib/' }, { path: '^(infra|functions|scripts|bench|example|test)/' }),
-    // Types vanish when the code is built, so a cycle through them does no harm.
-    never('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    never('no-cycles', {}, { circular: true }),
     never(
       'only-back-ends-store',
       { pathNot: '^lib/backends/' },

@@ -8,17 +8,11 @@ import { canonicalOf } from '../reader/copies.ts';
 import { openReader, readerOf, type RunReader } from '../reader/run-reader.ts';
 import { type PendingDelivery, timeOf } from './outbox.ts';
 import type { Round } from './round.ts';
-import type { OpenSink, SinkBatch } from './sinks/index.ts';
+import type { Batches, OpenSink, SinkBatch } from './sinks/sink.ts';
 import { alertFilter, noticesFor, type RulesInForce } from './when.ts';
 
 export interface ServedSink extends OpenSink {
   rulesAt(time: number): RulesInForce;
-}
-
-export interface Batches {
-  /** `PendingDelivery.pages` are indexes into this list. What is attached in place of a commit counts as one page. */
-  pages: { name: string; isProvisional: boolean }[];
-  batchOf(indexes: number[]): Promise<SinkBatch>;
 }
 
 /** A digest without rules tells of every change. */

@@ -4,8 +4,8 @@ import { isFinal, type Outcome } from '../archive/outcome.ts';
 import type { RecordRow } from '../archive/rows.ts';
 import { corpusEntries } from '../exports/corpus/pages.ts';
 import { readerOf } from '../reader/run-reader.ts';
-import type { Batches } from './batches.ts';
 import type { Round } from './round.ts';
+import type { Batches } from './sinks/sink.ts';
 
 const isPage = ({ kind, disposition }: Outcome): boolean => !kind && isFinal(disposition);
 

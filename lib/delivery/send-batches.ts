@@ -2,10 +2,9 @@
 import { messageOf } from '../errors.ts';
 import { fingerprint } from '../pipeline/changes/identity.ts';
 import { excerpt } from '../text-file.ts';
-import type { Batches } from './batches.ts';
 import type { PendingDelivery } from './outbox.ts';
 import { BatchFailed, BatchRefused, BatchTimedOut } from './sinks/errors.ts';
-import type { SinkBatch, OpenSink } from './sinks/index.ts';
+import type { Batches, OpenSink, SinkBatch } from './sinks/sink.ts';
 
 export interface BatchSender extends Batches, Pick<OpenSink, 'deliver' | 'split'> {
   /** Whether to begin no further request. */

@@ -3,7 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '../errors.ts';
 import type { JobDefinition } from '../job/file.ts';
 import type { ModuleLoader } from '../pipeline/plugins/modules.ts';
-import { openSink, type SinkContext, sinkName } from './sinks/index.ts';
+import { openSink, sinkName } from './sinks/index.ts';
+import type { SinkContext } from './sinks/sink.ts';
 
 export interface SinkTest {
   sink: string;

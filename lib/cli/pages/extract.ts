@@ -39,7 +39,7 @@ function checkUsage({ url, job, name, run }: ExtractFlags, files: string[]): voi
   if (files.length === 0 && url) refuse('Stored pages have their own URLs. Leave out --url, or give saved pages.');
 }
 
-function jobOf(path: string | undefined): Job {
+function jobWithExtractors(path: string | undefined): Job {
   const plain = { ...jobSchema.parse({ extract: 'product' }), name: '' };
   if (path === undefined) return plain;
   const { job } = loadJobFile(path);
@@ -98,7 +98,7 @@ async function fromRun(trial: Trial, flags: ExtractFlags, name: string): Promise
 
 export async function run(flags: ExtractFlags, files: string[]): Promise<void> {
   checkUsage(flags, files);
-  const job = jobOf(flags.job);
+  const job = jobWithExtractors(flags.job);
   if (files.length > 0 && !flags.url && [...job.extract, ...job.filters, ...job.valves].some(({ match }) => match)) {
     say('Parts of this job apply only to URLs that they "match". Give --url for them to apply.');
   }

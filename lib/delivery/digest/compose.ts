@@ -5,7 +5,7 @@ import { fingerprint } from '../../pipeline/changes/identity.ts';
 import { readBatches, type ServedSink } from '../batches.ts';
 import type { PendingDelivery, SinkQueue } from '../outbox.ts';
 import type { Round } from '../round.ts';
-import type { SinkBatch } from '../sinks/index.ts';
+import type { SinkBatch } from '../sinks/sink.ts';
 import { type Digest, messagesOf } from './messages.ts';
 
 /** A run with more commits than this has several digests. */

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expandSecrets } from '../../job/secrets.ts';
 import type { SinkConfig } from '../../job/sink-schema.ts';
 import type { DigestFormat, Message } from '../digest/messages.ts';
-import type { OpenSink } from './index.ts';
 import { type RateLimit, reserve } from './pace.ts';
 import { type Endpoint, type Payload, post } from './post.ts';
+import type { OpenSink } from './sink.ts';
 
 type Chat = Extract<SinkConfig, { type: 'slack' | 'discord' | 'ntfy' }>;
 

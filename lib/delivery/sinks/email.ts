@@ -4,7 +4,7 @@ import { expandSecrets } from '../../job/secrets.ts';
 import type { SinkConfig } from '../../job/sink-schema.ts';
 import { fingerprint } from '../../pipeline/changes/identity.ts';
 import { BatchRefused } from './errors.ts';
-import type { OpenSink, SinkContext } from './index.ts';
+import type { OpenSink, SinkContext } from './sink.ts';
 
 type Email = Extract<SinkConfig, { type: 'email' }>;
 

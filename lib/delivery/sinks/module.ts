@@ -3,7 +3,7 @@ import type { SinkConfig } from '../../job/sink-schema.ts';
 import { moduleThread } from '../../pipeline/plugins/module-thread.ts';
 import type { ModuleLoader } from '../../pipeline/plugins/modules.ts';
 import { BatchFailed, BatchTimedOut } from './errors.ts';
-import type { OpenSink } from './index.ts';
+import type { OpenSink } from './sink.ts';
 
 export function openModuleSink(config: Extract<SinkConfig, { type: 'module' }>, modules: ModuleLoader): OpenSink {
   const thread = moduleThread(config, modules);

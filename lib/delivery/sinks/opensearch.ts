@@ -7,7 +7,7 @@ import { messageOf } from '../../errors.ts';
 import { expandSecrets } from '../../job/secrets.ts';
 import { type OpenSearchConfig, signingOf } from '../../job/sink-schema.ts';
 import { BatchRefused, BatchTimedOut } from './errors.ts';
-import type { SinkBatch } from './index.ts';
+import type { SinkBatch } from './sink.ts';
 import { latestRows } from './table.ts';
 
 const LONGEST_ID = 512;

@@ -5,8 +5,8 @@ import { expandSecrets } from '../../job/secrets.ts';
 import type { PostgresConfig } from '../../job/sink-schema.ts';
 import type { Fields } from '../../pipeline/records.ts';
 import { BatchRefused, BatchTimedOut } from './errors.ts';
-import type { OpenSink, SinkBatch } from './index.ts';
 import { columnName, type Columns, fitRows, ROW_COLUMNS, storableText } from './postgres-columns.ts';
+import type { OpenSink, SinkBatch } from './sink.ts';
 import { latestRows } from './table.ts';
 
 /** A stored format: it tells the columns that the sink made from those that the table's owner added. */

@@ -57,19 +57,19 @@ export function seedWarningsOf(gaps: Gap[]): string[] {
 const unreadOf = (host: HostFigures): number => host.unread + (hasNewLayout(host) ? 0 : host.vanished);
 
 /** Returns the kind of trouble, if most of a host's records could not be read. */
-function blindnessOf(host: HostFigures): 'blocked' | 'failed' | undefined {
+function unreadCauseOf(host: HostFigures): 'blocked' | 'failed' | undefined {
   if (host.unread === 0 || unreadOf(host) * 2 <= host.watched) return undefined;
   return host.turnedAway * 2 > unreadOf(host) ? 'blocked' : 'failed';
 }
 
-const BLIND_CAUSES = { blocked: 'were refused or redirected', failed: 'failed' };
+const UNREAD_CAUSES = { blocked: 'were refused or redirected', failed: 'failed' };
 
 const watchedUnitOf = ({ texts, watched }: HostFigures): 'page' | 'record' => (texts === watched ? 'page' : 'record');
 
-const blindnessText = (subject: string, unit: 'page' | 'record', event: keyof typeof BLIND_CAUSES): string =>
+const unreadText = (subject: string, unit: 'page' | 'record', event: keyof typeof UNREAD_CAUSES): string =>
   unit === 'page'
-    ? `${subject} could not be read, because they ${BLIND_CAUSES[event]}. No change in them can be seen.`
-    : `${subject} could not be read, because their pages ${BLIND_CAUSES[event]}. The last good values are kept.`;
+    ? `${subject} could not be read, because they ${UNREAD_CAUSES[event]}. No change in them can be seen.`
+    : `${subject} could not be read, because their pages ${UNREAD_CAUSES[event]}. The last good values are kept.`;
 
 export const blockingText = (hosts: string): string =>
   `These hosts seem to block the crawler, with refusals or bot challenges: ${hosts}.`;
@@ -92,8 +92,8 @@ export function suspicionsOf(statistics: RunStatistics): string[] {
       (['blocked', 'failed'] as const).flatMap((event) =>
         about(
           (host) =>
-            watchedUnitOf(host) === unit && blindnessOf(host) === event && !(event === 'blocked' && blocksUs(host)),
-          (names) => blindnessText(`Most ${unit}s of ${names}`, unit, event),
+            watchedUnitOf(host) === unit && unreadCauseOf(host) === event && !(event === 'blocked' && blocksUs(host)),
+          (names) => unreadText(`Most ${unit}s of ${names}`, unit, event),
         ),
       ),
     ),
@@ -114,7 +114,7 @@ export function suspicionsOf(statistics: RunStatistics): string[] {
   ];
 }
 
-function chiefTroubleOf(host: string, figures: HostFigures): Notice | undefined {
+function mainNoticeOf(host: string, figures: HostFigures): Notice | undefined {
   const notice = (event: Notice['event'], text: string): Notice => ({ event, host, text });
   const { answered, failed, robots } = figures;
   if (blocksUs(figures))
@@ -131,14 +131,14 @@ function hostNoticesOf({ hosts }: RunStatistics): Notice[] {
   return [...hosts].flatMap(([key, figures]): Notice[] => {
     if (key === OTHERS) return [];
     const host = hostName(key);
-    const [chief, event] = [chiefTroubleOf(host, figures), blindnessOf(figures)];
+    const [chief, event] = [mainNoticeOf(host, figures), unreadCauseOf(figures)];
     const notices = chief ? [chief] : [];
     if (figures.answered === 0 && figures.failed > 0)
       notices.push({ event: 'failed', host, text: `Every page of ${host} failed.` });
     if (!event || notices.some((notice) => notice.event === event)) return notices;
     const unit = watchedUnitOf(figures);
     const subject = `${figure(unreadOf(figures))} of ${counted(figures.watched, unit)} of ${host}`;
-    return [...notices, { event, host, text: blindnessText(subject, unit, event) }];
+    return [...notices, { event, host, text: unreadText(subject, unit, event) }];
   });
 }
 
