@@ -42,11 +42,7 @@ export default {
     never('every-folder-is-a-layer', {}, { path: '^lib/', pathNot: inLib(LAYERS) }),
     never('lib-stands-alone', { path: '^lib/' }, { path: '^(infra|functions|scripts|bench|example|test)/' }),
     never('no-cycles', {}, { circular: true }),
-    never(
-      'only-back-ends-store',
-      { pathNot: '^lib/backends/' },
-      { path: 'node_modules/(@aws-sdk|libsql)/' },
-    ),
+    never('only-back-ends-store', { pathNot: '^lib/backends/' }, { path: 'node_modules/(@aws-sdk|libsql)/' }),
     never('only-infra-uses-the-cdk', { pathNot: '^infra/' }, { path: 'node_modules/(aws-cdk-lib|constructs)/' }),
     never('imports-resolve', {}, { couldNotResolve: true, dependencyTypesNot: ['type-only'] }),
   ],
