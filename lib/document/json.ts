@@ -25,7 +25,7 @@ export const jsonTextOf = (page: Document): string => (isUtf8(page.body) ? page.
 
 /** A number as it is written. An integer that a double would round stays text, with every digit. */
 export const exactNumber = (written: string): number | string =>
-  /^-?\d+$/.test(written) && !Number.isSafeInteger(Number(written)) ? written : Number(written);
+  /^-?\d+(?:\.0+)?$/.test(written) && !Number.isSafeInteger(Number(written)) ? written.split('.')[0]! : Number(written);
 
 function parseExactly(json: string): Json {
   try {

@@ -71,8 +71,12 @@ export function crossCheck(input: Record<string, unknown>, folder: string): Prob
 /** A rule for a field that no record has would never raise an alert, and nobody would know. */
 function unknownFields(input: Record<string, unknown>, settings: Setting[]): Problem[] {
   if (settings.some(({ keys }) => /^(valves|extract\.module)/.test(keys))) return [];
-  const own = settings.flatMap(({ keys }) => /^extract\.fields\.([^.]+)/.exec(keys)?.[1] ?? []);
-  const hasRecords = [input.extract ?? []].flat().length > 0;
+  const own = settings.flatMap(({ keys }) => /^extract\.(?:follow\.)?fields\.([^.]+)/.exec(keys)?.[1] ?? []);
+  const extractors = [input.extract ?? []].flat();
+  const takesAnyField = (entry: unknown): boolean =>
+    ['json', 'schema', 'table'].includes((valueAt(entry, ['type']) ?? entry) as string) && !valueAt(entry, ['fields']);
+  if (extractors.some(takesAnyField)) return [];
+  const hasRecords = extractors.length > 0;
   return settings.flatMap(({ path, keys, value }) => {
     if (keys !== 'sinks.when.field' || typeof value !== 'string' || own.includes(value)) return [];
     if (!hasRecords && value !== 'text')

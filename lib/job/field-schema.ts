@@ -57,8 +57,8 @@ export interface ColumnRule extends Omit<FieldRule, 'each' | 'fields'> {
 }
 
 /** Fields as a user writes them: a text stands for the rule's chief key. */
-type WrittenFields<Rule> = Record<string, string | WrittenRule<Rule>>;
-type WrittenRule<Rule> = { [Key in keyof Rule]: Key extends 'fields' ? WrittenFields<Rule> : Rule[Key] };
+export type WrittenFields<Rule> = Record<string, string | WrittenRule<Rule>>;
+export type WrittenRule<Rule> = { [Key in keyof Rule]: Key extends 'fields' ? WrittenFields<Rule> : Rule[Key] };
 
 const fieldsOf = <Rule>(
   rule: () => z.ZodType<Rule>,

@@ -1,7 +1,7 @@
 import { type FilterFunction, FunctionExpressionType, JSONPathEnvironment, type JSONPathQuery } from 'json-p3';
 import { LRUCache } from 'lru-cache';
 import { GossamerError, messageOf } from '../errors.ts';
-import { compileRegex } from './pattern.ts';
+import { compileRegex } from './regex.ts';
 
 /** The library's own `match` and `search` backtrack, so a page's text could hang them. */
 const inLinearTime = (method: 'matches' | 'find'): FilterFunction => ({

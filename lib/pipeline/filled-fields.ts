@@ -25,6 +25,7 @@ export const namedFields = (extract: readonly ExtractorConfig[], type: string): 
     .filter((config) => givesType(config, type))
     .flatMap((config) => [
       ...Object.keys(('fields' in config && config.fields) || {}),
+      ...Object.keys(('follow' in config && config.follow?.fields) || {}),
       ...(('key' in config && config.key) || []),
     ])
     .map(columnOf);

@@ -9,6 +9,7 @@ import { read, update } from '../backends/table.ts';
 import { noUsage } from '../backends/usage.ts';
 import { sum } from '../collections.ts';
 import { GossamerError } from '../errors.ts';
+import type { FilledFields } from '../pipeline/filled-fields.ts';
 
 export type State =
   | 'NASCENT'
@@ -105,6 +106,8 @@ export interface Run extends RunRef {
   losses?: number;
   /** How many URLs its archive lacks, by cause. They are counted as it ends. */
   gaps?: Record<string, number>;
+  /** How often each field of its records is filled. This too is counted as it ends. */
+  fields?: FilledFields[];
   /** What went wrong without stopping the run. */
   warnings?: string[];
   /** Why each sink that is behind is so, by the sink's id. */

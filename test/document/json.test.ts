@@ -4,13 +4,9 @@ import { jsonPath } from '../../lib/job/record-schema.ts';
 
 describe('parseJson', () => {
   it('keeps every digit of an integer that a double would round, and no other number becomes text', () => {
-    expect(parseJson('[9007199254740991, 9007199254740993, -12345678901234567890, 1234567890123456.5, 1e21]')).toEqual([
-      9007199254740991,
-      '9007199254740993',
-      '-12345678901234567890',
-      1234567890123456.5,
-      1e21,
-    ]);
+    expect(
+      parseJson('[9007199254740991, 9007199254740993, -12345678901234567890.0, 1234567890123456.5, 1e21]'),
+    ).toEqual([9007199254740991, '9007199254740993', '-12345678901234567890', 1234567890123456.5, 1e21]);
   });
 
   it('reads a repeated key and __proto__ alike, with and without a long integer', () => {

@@ -46,7 +46,11 @@ describe.each(KINDS)('rows from JSON, markup and tables on %s', (kind) => {
     const extract = [JOBS, sizes, { type: 'schema', types: 'Recipe' }, { type: 'table', key: 'Code' }];
     const path = scratch({ 'job.json': { seeds: site.url, extract } });
     const summary = await cli.crawl('rows', path('job.json'));
-    expect(summary.warnings[0]).toContain(`json failed on ${site.url}broken: bad JSON at line 2`);
+    expect(summary.warnings).toEqual([expect.stringContaining(`json failed on ${site.url}broken: bad JSON at line 2`)]);
+    expect(summary.fields).toContainEqual({ type: 'job', records: 2, filled: { id: 2, title: 2, pay: 1, firm: 0 } });
+    expect((await cli.ok('status', 'rows')).stdout).toContain(
+      '1 table record, with these fields filled: Code 1, Rate 1.',
+    );
 
     const exported = async (...flags) => (await cli.ok('export', 'rows', ...flags)).stdout;
     expect(await exported('--format', 'csv', '--type', 'job', '--columns', 'title, id,firm')).toBe(
@@ -88,7 +92,7 @@ describe.each(KINDS)('rows from JSON, markup and tables on %s', (kind) => {
 
     site.routes['/rates'] = site.routes['/rates'].replace('1.1', '1.2');
     site.routes['/api'] = text(API.replace('50.50', '52'), 'text/html');
-    await cli.crawl('rows', path('job.json'));
+    expect((await cli.startCrawl('rows', path('job.json'))).stderr).toContain('pay 1 (50%), firm 0 (0%)');
     expect(await cli.rows('export', 'rows', '--format', 'changes', '--type', 'job')).toMatchObject([
       { change: 'changed', fields: { pay: { from: 50.5, to: 52 } }, record: { id: LONG } },
     ]);

@@ -68,6 +68,14 @@ for await (const { title, pay, place, key, firstSeen } of run.records<Posting>({
 // @ts-expect-error No such field.
 for await (const { salary } of run.records<Posting>());
 for await (const { url, anything } of run.records()) [url.trim(), anything];
+declare function postingsIn(html: string): Posting[];
+defineExtractor({ extract: ({ text }) => postingsIn(text) });
+defineExtractor({ extract: ({ text }) => (text ? { a: 1 } : [{ b: new Date() }]) });
+defineExtractor<{ first: boolean }>({ extract: async ({ text }, { first }) => (first ? postingsIn(text)[0] : postingsIn(text)) });
+// @ts-expect-error Not a posting.
+defineExtractor<object, Posting>({ extract: () => ({ title: 7 }) });
+// @ts-expect-error Not a record.
+defineExtractor({ extract: ({ text }) => text });
 const [posting] = await extract<Posting>('{}', { type: 'json', fields: { title: '$.name', pay: { path: '$.pay', as: 'price' } } });
 export const title: string | undefined = posting?.title;
 await extract('', defineExtractor<{ marker: string }>({ extract: (_, { marker }) => ({ marker }) }), { options: { marker: 'x' } });

@@ -1,5 +1,6 @@
 import { formatDuration, formatSize } from '../../job/units.ts';
 import { diagnoseRun, type Diagnosis } from '../../operations/status.ts';
+import { filledLines } from '../../pipeline/filled-fields.ts';
 import { gapLines } from '../../report/check/causes.ts';
 import { PRICE_NOTE } from '../../report/cost/cost.ts';
 import { isAbandoned, type RunStatus } from '../../report/status/run-status.ts';
@@ -42,6 +43,7 @@ function textOf(status: Status): string {
           indented(costs.map((line) => [dollars(line.cost), `${figure(Math.ceil(line.amount))} ${line.item}`])),
         ],
     [
+      ...filledLines(status.fields),
       ...gapLines(status.gaps),
       ...warnings.map((warning) => `Warning: ${warning}`),
       ...findings.map(({ text }) => text),

@@ -1,4 +1,5 @@
 /** What a crawl says as it ends. */
+import { filledLines } from '../../pipeline/filled-fields.ts';
 import { gapLines } from '../../report/check/causes.ts';
 import { isLimit, LIMIT_KEYS } from '../../run/limits.ts';
 import type { Exit } from '../../run/run.ts';
@@ -57,6 +58,7 @@ export function closingLines(flags: Flags, summary: Summary, job: Job, failures:
   return [
     `Run ${summary.run} of ${summary.job} ${ending} after ${formatDuration(summary.seconds * 1000)}: ${figures.join(', ')}.`,
     ...(reason ? [reason] : []),
+    ...filledLines(summary.fields),
     ...failures,
     ...gapLines(summary.gaps),
     ...summary.warnings.map((warning) => `Warning: ${warning}`),

@@ -51,9 +51,10 @@ export const writeReports: FinishTask = async ({ backend, run, settings, mustSto
       settings,
       bounds: { rows: MOST_ROWS, check },
       onFile: (name) => void files.push(name),
-      async onGaps(gaps) {
+      async onCounts({ gaps, fields }) {
         hasCountedGaps = true;
-        if (gaps ?? run.gaps) await updateRun(backend, run, (run) => ({ ...run, gaps }));
+        if (gaps ?? fields ?? run.gaps ?? run.fields)
+          await updateRun(backend, run, (run) => ({ ...run, gaps, fields }));
       },
       async onSuspicions(warnings, notices) {
         await warn(backend, run, warnings);

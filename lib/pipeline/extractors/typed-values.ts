@@ -1,6 +1,6 @@
 import { exactNumber } from '../../document/json.ts';
 import type { ValueRule } from '../../job/field-schema.ts';
-import { regexMatches } from '../../job/pattern.ts';
+import { regexMatches } from '../../job/regex.ts';
 import { parsePrice } from '../../products/price.ts';
 import type { Value } from '../records.ts';
 

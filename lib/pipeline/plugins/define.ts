@@ -1,7 +1,7 @@
 /** What the author of a module sees. A module's default export is a valve, an extractor or a sink. */
 import type { WrittenRequest } from '../../job/request.ts';
 import type { Link } from '../valve-types.ts';
-import type { Change, Extracted, RecordRow, Value } from '../records.ts';
+import type { Change, Extracted, RecordRow } from '../records.ts';
 
 type Awaitable<T> = T | Promise<T>;
 type AnyOptions = Record<string, unknown>;
@@ -42,11 +42,9 @@ export interface Valve<Options = AnyOptions> {
   finish?(run: RunName, options: Options): Awaitable<void>;
 }
 
-/** A record's fields. `type`, if there is one, names the kind of record. */
-export type Found = Record<string, Value | Date | undefined>;
-
-export interface Extractor<Options = AnyOptions> {
-  extract(page: ModulePage, options: Options): Awaitable<Found | Found[] | null | undefined>;
+/** A `Row` is a record's fields, and is stored as its JSON. Its `type`, if it has one, names the kind of record. */
+export interface Extractor<Options = AnyOptions, Row extends object = object> {
+  extract(page: ModulePage, options: Options): Awaitable<Row | readonly Row[] | null | undefined>;
 }
 
 export interface Batch extends RunName {
@@ -73,5 +71,7 @@ export interface Sink<Options = AnyOptions> {
 }
 
 export const defineValve = <Options = AnyOptions>(valve: Valve<Options>): Valve<Options> => valve;
-export const defineExtractor = <Options = AnyOptions>(extractor: Extractor<Options>): Extractor<Options> => extractor;
+export const defineExtractor = <Options = AnyOptions, Row extends object = object>(
+  extractor: Extractor<Options, NoInfer<Row>>,
+): Extractor<Options, Row> => extractor;
 export const defineSink = <Options = AnyOptions>(sink: Sink<Options>): Sink<Options> => sink;

@@ -5,11 +5,11 @@ import { joinLines } from '../../archive/sort-lines.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { createAdmission } from '../../frontier/admission.ts';
 import { urlStore } from '../../frontier/url-store.ts';
+import { countFields, type FieldCounts, filledFieldsOf } from '../../pipeline/filled-fields.ts';
 import type { Notice } from '../../pipeline/plugins/define.ts';
 import { inOrderOfTime, openReader } from '../../reader/run-reader.ts';
 import type { Run } from '../../run/run.ts';
 import { loadRoots, type Settings } from '../../seeds/settings.ts';
-import type { GapCounts } from '../check/causes.ts';
 import { countGaps, createGapFinder } from '../check/gaps.ts';
 import { readRunStatus } from '../status/run-status.ts';
 import { emptinessOf, noticesOf, seedWarningsOf, suspicionsOf } from '../status/suspicions.ts';
@@ -36,7 +36,7 @@ export interface Writing {
   onFile(name: string): void;
   /** Hears what the pages together show, as soon as that is known. */
   onSuspicions(warnings: string[], notices: Notice[]): Promise<void>;
-  onGaps(counts: GapCounts | undefined): Promise<void>;
+  onCounts(counts: Pick<Run, 'gaps' | 'fields'>): Promise<void>;
 }
 
 async function put({ backend, run, onFile }: Writing, name: string, content: string | AsyncIterable<Buffer>) {
@@ -52,6 +52,7 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
   const admission = createAdmission(writing.settings.job, roots, run.startedAt);
   const gapFinder = createGapFinder(admission, { mostUrls: bounds.rows, mostPages: 1, withWaiting: false });
   const held = new Map(URL_LOGS.filter((log) => log !== 'crawl').map((log) => [log, '']));
+  const fieldCounts: FieldCounts = new Map();
   const journal = { members: [] as Buffer[], size: 0 };
 
   async function* crawlLog(): AsyncGenerator<Buffer> {
@@ -59,7 +60,10 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
       bounds.check();
       const all = inOrderOfTime(await reader.outcomesOf(commit));
       const [current, outcomes] = [all.filter(reader.isCurrent), all.filter(({ amends }) => !amends)];
-      for (const outcome of await reader.withoutCopies(current)) enterOutcome(reportData, outcome);
+      for (const outcome of await reader.withoutCopies(current)) {
+        enterOutcome(reportData, outcome);
+        for (const record of outcome.pageState?.records ?? []) countFields(fieldCounts, record);
+      }
       for (const outcome of current) gapFinder.enter(outcome);
       for (const [log, text] of held) {
         if (text.length <= MOST_HELD)
@@ -95,7 +99,8 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
   const undecided = await urlStore(backend.store, run.job).read(gapFinder.undecided());
   const settled = new Set(undecided.flatMap((item) => (item?.value.run === run.run ? item.value.id : [])));
   const gaps = [...gapFinder.gaps(settled)];
-  await writing.onGaps(countGaps(gaps));
+  const fields = fieldCounts.size > 0 ? filledFieldsOf(fieldCounts, writing.settings.job.extract) : undefined;
+  await writing.onCounts({ gaps: countGaps(gaps), fields });
   await writing.onSuspicions(
     [
       ...seedWarningsOf(gaps),

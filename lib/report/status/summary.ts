@@ -1,6 +1,7 @@
 import { queuedOf } from '../../archive/outcome.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { costOf } from '../../backends/prices.ts';
+import type { FilledFields } from '../../pipeline/filled-fields.ts';
 import { isFailure } from '../../run/failure.ts';
 import { liveTotals } from '../../run/recovery.ts';
 import { activeTime, type Exit, type Run, type State } from '../../run/run.ts';
@@ -29,6 +30,8 @@ export interface Summary {
   warnings: string[];
   /** How many URLs the archive of a finished run lacks, by cause. Absent if a setting would mend none. */
   gaps?: GapCounts;
+  /** For each type of record of a finished run, how often each field is filled. */
+  fields?: FilledFields[];
 }
 
 /** A run in brief, from a few reads however large it is. */
@@ -55,5 +58,6 @@ export async function summaryOf(backend: Backend, run: Run): Promise<Summary> {
       ...(await damageWarnings(backend.blobs, run)),
     ],
     gaps: run.state === 'FINISHED' ? run.gaps : undefined,
+    fields: run.state === 'FINISHED' ? run.fields : undefined,
   };
 }

@@ -17,6 +17,7 @@ import { isEmptyShell, isShellWithMenus } from '../../document/shell.ts';
 import { withMemory } from '../../fetch/body/budget.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
 import type { Job } from '../../job/schema.ts';
+import { givesType } from '../../pipeline/extractors/extraction.ts';
 import type { Circumstances, Findings } from '../../pipeline/index.ts';
 import { FREE_HOPS } from '../../scope/depth.ts';
 import { linkHops } from '../../scope/hops.ts';
@@ -64,8 +65,16 @@ function judgeRendering(job: Job, outcome: Outcome, before: Outcome | undefined,
   return withLastGoodRecords(withLastLinks(withNotes(noted, 'render-incomplete'), before), before);
 }
 
-const needsBrowser = (served: Document, { links }: Outcome): boolean =>
-  (!links && isEmptyShell(served)) || isShellWithMenus(served);
+/** A job that reads a shell's own data has what it came for. */
+const gaveScriptData = ({ extract }: Job, { pageState, at }: Outcome): boolean =>
+  extract.some(
+    (config) =>
+      config.type === 'json' &&
+      pageState?.records?.some(({ type, lastSeen }) => givesType(config, type) && lastSeen >= at),
+  );
+
+const needsBrowser = (job: Job, served: Document, outcome: Outcome): boolean =>
+  !gaveScriptData(job, outcome) && ((!outcome.links && isEmptyShell(served)) || isShellWithMenus(served));
 
 /** `isSame` says that the body is that of the run before. A page that a filter or a valve drops is `disregarded`. */
 export async function readPage(
@@ -95,7 +104,7 @@ export async function readPage(
   if (base.notes?.includes('truncated')) outcome = withLastGoodRecords(outcome, before);
   if (page.head.status !== served.head.status) outcome = withNotes(outcome, 'soft-404');
   if (rendered) outcome = judgeRendering(job, outcome, before, rendered);
-  else if (!reader.renderer && needsBrowser(served, outcome)) outcome = withNotes(outcome, 'empty-shell');
+  else if (!reader.renderer && needsBrowser(job, served, outcome)) outcome = withNotes(outcome, 'empty-shell');
   if (job.scope.maxHops === undefined && linkHops(base.path) >= FREE_HOPS && (outcome.links ?? outcome.next)) {
     const { noveltyOf } = await import('../../pipeline/links/novelty.ts');
     outcome = { ...outcome, novelty: noveltyOf(page, base.after) };
