@@ -8,6 +8,8 @@ import { type Block, isWithin, type Line } from './lines.ts';
 /** Lost text is worse than a stray line, so the threshold is lower than would be best for F1. */
 const CAUTION = 0.85;
 const LEAST_RECALL = 0.8;
+/** What a line needs that stands beside a story's run of paragraphs. */
+const SURE = 0.7;
 const MOST_IN_CLUTTER = 0.1;
 /** Items or cells with longer lines than this lay the page out. */
 const LONGEST_ITEM = 300;
@@ -41,7 +43,9 @@ function thresholdOf(lines: Line[], scores: number[]): number {
 
 /** A news story or a blog post has one run of paragraphs, which is most of its text. */
 function isStory({ lines, metadata, looksLikeManual }: PageLines, scores: number[]): boolean {
-  if (!metadata.claimsStory || metadata.isThread || metadata.claimsProduct || looksLikeManual) return false;
+  const hasSigns =
+    metadata.claimsStory || lines.some((line) => isWithin(line, 'declaredBody') || isWithin(line, 'comments'));
+  if (!hasSigns || metadata.isThread || metadata.claimsProduct || looksLikeManual) return false;
   const sure = lines.filter((_, at) => scores[at]! > 0.5);
   const inRun = sure.filter((line) => isWithin(line, 'story'));
   return sum(inRun.map(({ block }) => block.box.ownProse)) > sum(sure.map(({ letters }) => letters)) * 0.7;
@@ -54,6 +58,9 @@ const isTeaser = (line: Line, url: string): boolean =>
   !leadsAway(line, url) &&
   !['blockquote', 'table'].some((name) => isWithin(line, name)) &&
   !line.links[0]?.element.attribs.href!.includes('#');
+
+const isBesideText = (line: Line): boolean =>
+  !isWithin(line, 'story') || ['beside', 'caption', 'aside'].some((name) => isWithin(line, name));
 
 /** Returns whether each line stays. */
 export function chooseLines(page: PageLines, ownScores: number[]): boolean[] {
@@ -97,7 +104,7 @@ export function chooseLines(page: PageLines, ownScores: number[]): boolean[] {
   return lines.map((line, at) => {
     // A story's headline is its title, and no part of its text.
     if (at === title) return !story;
-    if (story && isTeaser(line, url)) return false;
+    if (story && (isTeaser(line, url) || (isBesideText(line) && scores[at]! < SURE))) return false;
     if (isStray(line, at)) return false;
     if (passes(at)) return true;
     return (
