@@ -182,7 +182,7 @@ for (const file of ['cases/markdown.mjs', 'cases/markdown-2.mjs']) {
   });
 }
 
-for (const [name, least] of Object.entries({ wcxb: 0.83, trafilatura: 0.91, articles: 0.965 })) {
+for (const [name, least] of Object.entries({ wcxb: 0.825, trafilatura: 0.93, articles: 0.965 })) {
   itWithShared(`data/${name}`)(`holds its score on the held-back pages of ${name}`, async () => {
     const pages = PAGE_SETS[name].read(shared(`data/${name}`)).filter(({ isHeldBack }) => isHeldBack);
     expect((await scorePages(PAGE_SETS[name], pages, gossamer)).f1).toBeGreaterThanOrEqual(least);

@@ -137,7 +137,7 @@ describe('a PDF', () => {
 
   itWithShared('data/pdf-tables')('holds its score on real tables', async () => {
     const files = readPdfs(shared('data/pdf-tables')).filter(({ isHeldBack }) => isHeldBack);
-    expect((await scorePdfs(files)).f1).toBeGreaterThan(0.62);
+    expect((await scorePdfs(files)).f1).toBeGreaterThan(0.73);
   });
 
   test('is known by its bytes, and gives a crawl its links and an article', async () => {
