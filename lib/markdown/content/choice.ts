@@ -59,8 +59,12 @@ const isTeaser = (line: Line, url: string): boolean =>
   !['blockquote', 'table'].some((name) => isWithin(line, name)) &&
   !line.links[0]?.element.attribs.href!.includes('#');
 
+/** In a table, a class such as `date` or `player` says what a value is. */
 const isBesideText = (line: Line): boolean =>
-  !isWithin(line, 'story') || ['beside', 'caption', 'aside'].some((name) => isWithin(line, name));
+  !isWithin(line, 'story') ||
+  (['beside', 'caption', 'aside'].some((name) => isWithin(line, name)) &&
+    !isCell(line.block.box) &&
+    !isWithin(line, 'blockquote'));
 
 /** Returns whether each line stays. */
 export function chooseLines(page: PageLines, ownScores: number[]): boolean[] {
