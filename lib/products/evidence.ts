@@ -10,9 +10,11 @@ import { chooseOwn, findCandidates, type OwnProduct, withoutNeighbours } from '.
 import type { ProductFields } from './record.ts';
 import { readScriptData } from './script-data.ts';
 import { readShopifyVariants } from './shopify.ts';
+import { readStatePrice } from './state-price.ts';
 import { stringOf, type Thing } from './thing.ts';
 import { findCodes, type Codes } from './visible-codes.ts';
-import { judgeAmounts, type PriceTag } from './visible-price.ts';
+import type { PriceTag } from './price-tag.ts';
+import { judgeAmounts } from './visible-price.ts';
 import { findStock, type Stock } from './visible-stock.ts';
 
 /** All that is read from a page before anything is decided. */
@@ -44,12 +46,17 @@ export function gather($: CheerioAPI, url: string | undefined): Evidence {
   );
   const tags = judgeAmounts(amounts, page, cards);
   const own = chooseOwn(withoutNeighbours(candidates, page, cards), page, head, tags);
-  const inJson = readScriptData(page, page.title ? [textOf(page, page.title), ...names] : names, tags);
+  const stock = findStock(page, cards);
+  // A document's title ends in the shop's name.
+  const titles = [page.title && textOf(page, page.title), ...names, head.title?.split(' | ')[0]];
+  const inJson = readScriptData(
+    page,
+    titles.filter((title) => title !== undefined),
+    tags,
+  );
   const isUnpriced =
-    [own.things, inJson].every(({ length }) => length === 0) &&
-    !head.openGraph.fields.price &&
-    !tags.some(({ score }) => score > 2);
-  const scripted = isUnpriced ? readShopifyVariants(page) : inJson;
+    own.things.length + inJson.length === 0 && !head.openGraph.fields.price && !tags.some(({ score }) => score > 2);
+  const scripted = isUnpriced ? readLastResorts(page, head, stock) : inJson;
   return {
     page,
     head,
@@ -59,6 +66,14 @@ export function gather($: CheerioAPI, url: string | undefined): Evidence {
     tags,
     scripted,
     codes: findCodes(page, cards),
-    stock: findStock(page, cards),
+    stock,
   };
+}
+
+/** For a page that leaves its price to scripts. A sold-out product's only price may be that of its substitute. */
+function readLastResorts(page: PageLayout, head: HeadMetadata, stock: Stock | undefined): ProductFields[] {
+  const variants = readShopifyVariants(page);
+  if (variants.length > 0 || head.kind !== 'product' || stock?.availability === 'OutOfStock') return variants;
+  const price = readStatePrice(page);
+  return price ? [{ price }] : [];
 }

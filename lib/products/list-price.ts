@@ -1,6 +1,6 @@
 /** The price that a product is said to be reduced from. */
 import type { Product } from './record.ts';
-import type { PriceTag } from './visible-price.ts';
+import type { PriceTag } from './price-tag.ts';
 
 /** Characters of text. A former price further from the price than this is some other product's. */
 const REACH = 120;

@@ -6,7 +6,7 @@ import { QUANTITY } from './quantity-words.ts';
 import type { ProductFields } from './record.ts';
 import { IN_STOCK, SOLD_OUT, UNAVAILABLE } from './stock-words.ts';
 import { MAX_VARIANTS } from './variants.ts';
-import type { PriceTag } from './visible-price.ts';
+import type { PriceTag } from './price-tag.ts';
 import { TERMS_OF_SALE } from './vocabulary.ts';
 
 interface Choice {

@@ -6,7 +6,7 @@ import { readOffers } from './offers.ts';
 import { holds, textOf } from './outline.ts';
 import { stringOf, thingsOf, type Thing } from './thing.ts';
 import { toUrl } from './values.ts';
-import type { PriceTag } from './visible-price.ts';
+import type { PriceTag } from './price-tag.ts';
 
 const PRODUCT = /^(?:product(?:group|model)?|individualproduct|someproducts|vehicle|car|motorcycle)$/;
 /** These are products only where they are for sale. */

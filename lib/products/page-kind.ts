@@ -22,9 +22,10 @@ export function isProductPage(evidence: Evidence): boolean {
   const { isHome, isListing, isArticle, isGrid, price, hasButton } = readSigns(evidence);
   if (page.title && CART_TITLE.test(textOf(page, page.title)) && !own.isConfirmed) return false;
   if (!own.isConfirmed && isAboutNoProduct(evidence)) return false;
+  const sellsNothing = !price && !hasButton && !stock && !codes.sku;
+  if (own.things.length > 0 && own.things.every(isOnlyRated) && sellsNothing) return false;
 
   if (own.isConfirmed) {
-    if (own.things.every(isOnlyRated) && !price && !hasButton && !stock && !codes.sku) return false;
     // To earn stars in search results, shops mark a whole category up as one product.
     const isCategory = isListing || (isGrid && !own.things.some(hasSingleOffer));
     return !isCategory || hasButton || own.things.some(isIdentified);
@@ -84,7 +85,7 @@ function hasBuyBox({ page, tags, cards, codes }: Evidence): boolean {
 }
 
 /** A list is sorted and counted above its first price. A product's reviews are, too, but below it. */
-function hasListControls({ page, tags, cards }: Evidence): boolean {
+function hasListControls({ page, tags }: Evidence): boolean {
   const starts = tags
     .filter(({ box, start }) => start > (page.title?.start ?? 0) && !page.settingOf(box).aside)
     .map(({ start }) => start);
@@ -92,7 +93,7 @@ function hasListControls({ page, tags, cards }: Evidence): boolean {
   const [from, to] = [(page.title?.start ?? 0) - 300, Math.min(...starts)];
   const isControl = ({ text, start }: Phrase) =>
     start > from && start < to && text.length < 40 && LIST_CONTROL.test(text);
-  return cards.count >= 2 && page.phrases.some(isControl);
+  return page.phrases.some(isControl);
 }
 
 function readSigns(evidence: Evidence) {
@@ -105,10 +106,10 @@ function readSigns(evidence: Evidence) {
     (tag) => tag.role !== 'former' && tag.score >= 3.5 && (!tag.isInProse || codes.sku) && !cards.contain(tag.box),
   );
   const hasButton = page.buttons.some(({ box }) => distance(page.title, box) < 3000 && !cards.contain(box));
+  const isCalledCategory =
+    CATEGORY_PATH.test(address?.pathname ?? '') || (head.kind === 'product.group' && cards.count > 20);
   const isCategory =
-    !own.isConfirmed &&
-    !codes.sku &&
-    ((CATEGORY_PATH.test(address?.pathname ?? '') && cards.count >= 2) || hasListControls(evidence));
+    !own.isConfirmed && !codes.sku && cards.count >= 2 && (isCalledCategory || hasListControls(evidence));
   return {
     isHome: address !== undefined && HOME_PATH.test(address.pathname) && !address.search,
     isListing:

@@ -10,7 +10,7 @@ import { ASSUMED_IN_STOCK, merge, shown, type Claim, type ProductFields, type Pr
 import { isBuyable, toGtin, toUrl } from './values.ts';
 import type { Variant } from './variants.ts';
 import { findFormCode, findPrintedAddressCode } from './visible-codes.ts';
-import type { PriceTag } from './visible-price.ts';
+import type { PriceTag } from './price-tag.ts';
 
 /** Scores of a price tag: enough to fill a gap, and enough to overrule markup. */
 const LIKELY = 2.5;

@@ -31,7 +31,7 @@ export interface Claim {
   fields: ProductFields;
 }
 
-const FIELDS = [
+export const FIELDS = [
   'name',
   'sku',
   'gtin',

@@ -6,7 +6,7 @@ import { lineage } from './outline.ts';
 import type { ProductFields } from './record.ts';
 import { toAmount, toAvailability, toGtin } from './values.ts';
 import { MAX_VARIANTS } from './variants.ts';
-import type { PriceTag } from './visible-price.ts';
+import type { PriceTag } from './price-tag.ts';
 
 type Json = Record<string, unknown>;
 

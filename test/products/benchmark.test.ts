@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { load } from 'cheerio/slim';
 import { expect, vi } from 'vitest';
 import { readPages, score } from '../../bench/products.ts';
@@ -21,6 +22,16 @@ itWithShared('data/products')('holds its F1 on real pages, with and without thei
     expect(f1.sku).toBeGreaterThanOrEqual(0.95);
     expect(f1.availability).toBeGreaterThan(guess.availability);
   }
+});
+
+itWithShared('data/wcxb')('takes at most one of the real category pages for a product', () => {
+  const read = (name) => gunzipSync(readFileSync(shared(`data/wcxb/${name}.gz`))).toString();
+  const categories = Object.entries(JSON.parse(read('ground-truth.json'))).filter(
+    ([, { type }]) => type === 'collection',
+  );
+  const mistaken = categories.filter(([id, { url }]) => extract(read(`${id}.html`), url).length > 0);
+  expect(categories).toHaveLength(91);
+  expect(mistaken.length).toBeLessThanOrEqual(1);
 });
 
 itWithShared('data/prices')('reads 98% of real price strings', () => {

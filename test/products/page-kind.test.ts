@@ -67,3 +67,12 @@ it("reads Shopify's variants where the page leaves all prices to scripts", () =>
     { sku: 'K-L', price: 25, variant: 'Large' },
   ]);
 });
+
+it("takes the price in a script's state only if it is the only one", () => {
+  const priced = (...prices) => {
+    const state = JSON.stringify(JSON.stringify(prices.map((price) => ({ currentPrice: price }))));
+    return extract(page(`<meta property="og:type" content="product">${BUY}<script>load(${state})</script>`));
+  };
+  expect(priced(29.99, 29.99)).toMatchObject([{ price: 29.99, sources: { price: 'script' } }]);
+  expect([priced(29.99, 8.5), priced(2999)]).toEqual([[], []]);
+});
