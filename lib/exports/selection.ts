@@ -5,6 +5,7 @@ import { closest } from '../job/suggest.ts';
 import { givesType } from '../pipeline/extractors/extraction.ts';
 import { namedFields } from '../pipeline/filled-fields.ts';
 import { type Fields, type RecordRow } from '../pipeline/records.ts';
+import { FIELDS as PRODUCT_FIELDS } from '../products/record.ts';
 import { printable } from '../wording.ts';
 
 export interface Selection {
@@ -39,7 +40,8 @@ export async function checkSelection(
   let hasRows = false;
   for await (const row of rows) {
     const isWanted = (type ?? row.type) === row.type;
-    if (isWanted && !types.has(row.type)) for (const name of namedFields(extract, row.type)) names.add(name);
+    if (isWanted && !types.has(row.type))
+      for (const name of row.type === 'product' ? PRODUCT_FIELDS : namedFields(extract, row.type)) names.add(name);
     types.add(row.type);
     if (!isWanted) continue;
     hasRows = true;
