@@ -1,30 +1,34 @@
-/**
- * Builds the package into dist/. Given a folder, it builds only the command line and the library, there.
- * Libraries are bundled: a crawl then starts with a third less CPU, and users run the very versions that were tested.
- */
+/** Builds the package into dist/. Given a folder, it builds only the command line and the library, there. */
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { build, type Metafile } from 'esbuild';
+import { build, type Metafile, type Plugin } from 'esbuild';
 import { buildFunctions, bundling, THREAD_PROGRAM } from '../infra/build.ts';
 import { writeDeclarations } from './declarations.ts';
 import { billOfMaterials, bundledLibraries, notices } from './notices.ts';
 
-/** What the package's users install: native code, WebAssembly, and their own copy of the CDK. */
-const external = [
-  'libsql',
-  'esbuild',
-  '@firecrawl/anydoc-wasm',
-  '@llamaindex/liteparse-wasm',
-  'aws-cdk-lib',
-  'constructs',
-];
+/** A plain crawl or a scrape loads these at its start, which as separate files they would nearly double. */
+const BUNDLED = new Set(
+  `@exodus/bytes cheerio commander croner css-what csv-parse encoding-sniffer entities es-module-lexer htmlparser2
+  ipaddr.js isbinaryfile json-p3 lru-cache mdast-util-gfm-footnote mdast-util-gfm-strikethrough mdast-util-gfm-table
+  mdast-util-to-markdown p-limit re2js tldts tough-cookie yaml zod`.split(/\s+/),
+);
+
+/** Leaves the other libraries to the user's `node_modules`, where updates and overrides reach them. */
+const installed: Plugin = {
+  name: 'installed',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^[^./]/ }, ({ path, importer }) => {
+      const [name] = /^(?:@[^/]+\/)?[^/]+/.exec(path)!;
+      return BUNDLED.has(name) || /[\\/]node_modules[\\/]/.test(importer) ? undefined : { path, external: true };
+    }),
+};
 
 async function buildProgram(outdir: string): Promise<Metafile> {
   const entryPoints = { cli: 'lib/cli/main.ts', index: 'lib/index.ts', 'chunks/thread': THREAD_PROGRAM };
   const { metafile } = await build({
     ...bundling(),
     entryPoints,
-    external,
+    plugins: [installed],
     outdir,
     chunkNames: 'chunks/[name]-[hash]',
   });
@@ -35,11 +39,8 @@ async function buildProgram(outdir: string): Promise<Metafile> {
 async function buildPackage(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
   const construct = { cdk: 'infra/index.ts' };
-  const bundles = [
-    await buildProgram(outdir),
-    (await build({ ...bundling(), entryPoints: construct, external, outdir, splitting: false })).metafile,
-    buildFunctions(join(outdir, 'functions')),
-  ];
+  await build({ ...bundling(), entryPoints: construct, packages: 'external', outdir, splitting: false });
+  const bundles = [await buildProgram(outdir), buildFunctions(join(outdir, 'functions'))];
   const libraries = bundledLibraries(bundles);
   writeFileSync(join(outdir, 'NOTICES.txt'), notices(libraries));
   writeFileSync(join(outdir, 'bundled.cdx.json'), JSON.stringify(billOfMaterials(libraries), null, 2));

@@ -1,4 +1,4 @@
-/** Says which libraries are in the bundles, since `npm audit` and licence scans of a user's project cannot see them. */
+/** Says which libraries are in the bundles, since a user's updates and overrides do not reach those copies. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Metafile } from 'esbuild';

@@ -1,7 +1,7 @@
 /** Picks the records of one type, and some of their columns. */
 import { GossamerError } from '../errors.ts';
 import type { ExtractorConfig } from '../job/record-schema.ts';
-import { closest } from '../job/suggest.ts';
+import { closest } from '../job/closest.ts';
 import { givesType } from '../pipeline/extractors/extraction.ts';
 import { namedFields } from '../pipeline/filled-fields.ts';
 import { type Fields, type RecordRow } from '../pipeline/records.ts';

@@ -9,7 +9,7 @@ import { isMapping, valueAt, type Path, type Problem } from './problem.ts';
 import { parseSchedule } from './schedule.ts';
 import { namesSecret } from './secrets.ts';
 import { isFile, isSeedFile, parseSeed } from './seed.ts';
-import { closest } from './suggest.ts';
+import { closest } from './closest.ts';
 import { duration } from './values.ts';
 
 interface Setting {

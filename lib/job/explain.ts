@@ -1,7 +1,8 @@
 /** Puts the schema's complaints into words that say what to write instead. */
 import type * as z from 'zod';
 import { isMapping, valueAt, type Path, type Problem } from './problem.ts';
-import { adviceOnKey, closest } from './suggest.ts';
+import { adviceOnKey } from './suggest.ts';
+import { closest } from './closest.ts';
 
 type Issue = z.core.$ZodIssue;
 

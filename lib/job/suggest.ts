@@ -1,4 +1,5 @@
-/** The likely fix for a key or a word that the schema does not know. */
+/** The likely fix for a key that the schema does not know. */
+import { closest, plain } from './closest.ts';
 import { jobJsonSchema, type JsonSchema } from './json-schema.ts';
 import { isMapping, valueAt, type Path } from './problem.ts';
 
@@ -6,17 +7,6 @@ import { isMapping, valueAt, type Path } from './problem.ts';
 const DEEPEST_KEY = 6;
 
 let cachedKeys: string[][] | undefined;
-
-const plain = (word: string): string => word.toLowerCase().replace(/[^a-z\d]/g, '');
-
-/** The candidate that is a typing error or two away, whatever its letter case, dashes and underscores. */
-export function closest(word: string, candidates: readonly string[]): string | undefined {
-  const typed = plain(word).slice(0, 64);
-  const [best] = candidates
-    .map((candidate) => ({ candidate, typos: editDistance(typed, plain(candidate)) }))
-    .sort((a, b) => a.typos - b.typos);
-  return best && best.typos <= (typed.length > 5 ? 2 : 1) ? best.candidate : undefined;
-}
 
 /** Advice on `key`, which was found in the mapping at `path`. */
 export function adviceOnKey(path: Path, key: string): string {
@@ -71,20 +61,4 @@ function knownKeys(): string[][] {
   return keysOf(root, [])
     .filter(([key]) => key !== '$schema')
     .sort((a, b) => a.length - b.length);
-}
-
-/** Counts insertions, deletions, changes and swaps of neighbours. */
-function editDistance(a: string, b: string): number {
-  const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)];
-  for (let i = 1; i <= a.length; i++) {
-    const above = rows[i - 1]!;
-    const row = [i];
-    for (let j = 1; j <= b.length; j++) {
-      const swap =
-        i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? rows[i - 2]![j - 2]! + 1 : Infinity;
-      row.push(Math.min(above[j]! + 1, row[j - 1]! + 1, above[j - 1]! + (a[i - 1] === b[j - 1] ? 0 : 1), swap));
-    }
-    rows.push(row);
-  }
-  return rows[a.length]![b.length]!;
 }

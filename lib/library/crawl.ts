@@ -36,9 +36,9 @@ function warnOnce(): (problem: SeedProblem) => void {
 }
 
 function checked(summary: Summary): Summary {
-  const { job, run, exit, reason, counts } = summary;
-  if (exit !== 'FINISHED_ABNORMAL' && (exit !== 'FINISHED' || counts.succeeded > 0)) return summary;
-  const what = exit === 'FINISHED' ? 'could fetch no seed' : `ended abnormally (${reason})`;
+  const { job, run, exit, reason, failure } = summary;
+  if (!failure) return summary;
+  const what = exit === 'FINISHED' ? 'got a page from no seed' : `ended abnormally (${reason})`;
   throw new GossamerError('CRAWL_FAILED', `Run ${run} of ${job} ${what}. "gossamer log ${job}" says why.`);
 }
 

@@ -1,7 +1,8 @@
 /** Running a job: from start to end in this process, or handed to a service or a stack. */
 import { type Backend, runsInProcess } from '../backends/ports.ts';
 import { type InboxOptions, takeInbox, watchInbox } from '../controller/inbox/inbox.ts';
-import { findJob, type JobEntry, jobNamed, reviseJob, saveJob, type SaveOptions } from '../controller/jobs/jobs.ts';
+import { findJob, type JobEntry, jobNamed } from '../controller/jobs/jobs.ts';
+import { reviseJob, saveJob, type SaveOptions } from '../controller/jobs/save.ts';
 import { droppedSeeds, withOwnName } from '../controller/jobs/naming.ts';
 import { checkBrowser } from '../controller/lifecycle/browser.ts';
 import { ask, isEnding } from '../controller/lifecycle/requests.ts';

@@ -1,6 +1,6 @@
 /** `paginate`: asks for the next page of a list, until the list ends or repeats itself. */
 import type { Document } from '../document/document.ts';
-import { type Json, parseJson, queryJson } from '../document/json.ts';
+import { isJson, type Json, jsonTextOf, parseJson, queryJson } from '../document/json.ts';
 import { visibleText } from '../document/visible-text.ts';
 import type { PagingRule } from '../job/request-schema.ts';
 import { FORM_TYPE, type RequestTemplate } from '../job/request.ts';
@@ -73,8 +73,7 @@ function withValue(place: string, value: Json, { url, request }: Request): Reque
 
 /** Only a page that may be a list's is expected to be JSON. */
 function foundIn(page: Document, path: string, isExpected: boolean): Json | undefined {
-  const isJson = page.type.endsWith('json') || (isExpected && !page.isHtml) || /^\s*[[{]/.test(page.textUpTo(100));
-  const [value] = isJson ? queryJson(parseJson(page.text), path) : [];
+  const [value] = isJson(page) || (isExpected && !page.isHtml) ? queryJson(parseJson(jsonTextOf(page)), path) : [];
   return value === null || value === '' || value === false ? undefined : value;
 }
 

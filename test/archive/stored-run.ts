@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { saveJob } from '../../lib/controller/jobs/jobs.ts';
+import { saveJob } from '../../lib/controller/jobs/save.ts';
 import { startRun } from '../../lib/controller/lifecycle/start.ts';
 import { addOutcome } from '../../lib/run/draft.ts';
 import { inSession } from '../../lib/run/editing.ts';

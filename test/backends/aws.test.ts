@@ -3,7 +3,7 @@ import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { openStack } from '../../lib/backends/aws/index.ts';
 import { createSecretLoader } from '../../lib/backends/aws/secrets.ts';
-import { saveJob } from '../../lib/controller/jobs/jobs.ts';
+import { saveJob } from '../../lib/controller/jobs/save.ts';
 import { startRun } from '../../lib/controller/lifecycle/start.ts';
 import { tick } from '../../lib/controller/lifecycle/tick.ts';
 import { parseJob } from '../../lib/job/file.ts';

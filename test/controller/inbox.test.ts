@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { s3Blobs } from '../../lib/backends/aws/blobs.ts';
 import { collect } from '../../lib/collections.ts';
 import { importInbox, takeInbox } from '../../lib/controller/inbox/inbox.ts';
-import { reviseJob } from '../../lib/controller/jobs/jobs.ts';
+import { reviseJob } from '../../lib/controller/jobs/save.ts';
 import { withRemoved } from '../../lib/seeds/edits.ts';
 import { startSite } from '../support/sites.ts';
 import { at, storedJob } from '../seeds/stored.ts';

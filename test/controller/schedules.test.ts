@@ -1,7 +1,8 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { deleteJob } from '../../lib/operations/delete.ts';
-import { findJob, reviseJob, runOf } from '../../lib/controller/jobs/jobs.ts';
+import { findJob, runOf } from '../../lib/controller/jobs/jobs.ts';
+import { reviseJob } from '../../lib/controller/jobs/save.ts';
 import { ask } from '../../lib/controller/lifecycle/requests.ts';
 import { dueAt } from '../../lib/controller/local/schedules.ts';
 import { createService } from '../../lib/controller/local/service.ts';

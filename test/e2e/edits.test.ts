@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { collect } from '../../lib/collections.ts';
-import { saveJob } from '../../lib/controller/jobs/jobs.ts';
+import { saveJob } from '../../lib/controller/jobs/save.ts';
 import { crawl, open } from '../../lib/index.ts';
 import { loadJobFile } from '../../lib/job/file.ts';
 import { receiver } from '../delivery/receiver.ts';

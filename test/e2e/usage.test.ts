@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { saveJob } from '../../lib/controller/jobs/jobs.ts';
+import { saveJob } from '../../lib/controller/jobs/save.ts';
 import { parseJob } from '../../lib/job/file.ts';
 import { openLocalBackend } from '../support/backends.ts';
 import { gossamer, scratch } from '../support/cli.ts';

@@ -9,10 +9,12 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
+import { parse } from 'es-module-lexer/js';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startWeb } from '../support/sites.ts';
 
@@ -123,7 +125,19 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     expect(crawled.packages).toEqual(['commander', 'undici', 'zod']);
     expect((await packagesLoadedBy('stack', 'status', 'web', '--stack', 'None')).packages).toContain('@aws-sdk');
     expect((await packagesLoadedBy('help', '--help')).packages).toEqual(['commander']);
-    expect(readdirSync(join(app, 'node_modules')).filter((name) => /aws|constructs/.test(name))).toEqual([]);
+    expect(readdirSync(join(app, 'node_modules')).filter((name) => /cdk|constructs/.test(name))).toEqual([]);
+  });
+
+  test("loads undici and the AWS SDK from the user's node_modules, and declares every library that it leaves there", () => {
+    const home = join(app, 'node_modules/gossamer-crawler');
+    const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(home, 'package.json'), 'utf8'));
+    const files = readdirSync(join(home, 'dist'), { recursive: true }).filter((file) => file.endsWith('.js'));
+    const imported = files
+      .flatMap((file) => parse(readFileSync(join(home, 'dist', file), 'utf8'))[0].flatMap(({ n }) => n ?? []))
+      .filter((path) => !path.startsWith('.') && !isBuiltin(path))
+      .map((path) => /^(?:@[^/]+\/)?[^/]+/.exec(path)[0]);
+    expect(imported).toEqual(expect.arrayContaining(['undici', '@aws-sdk/client-s3', 'pg']));
+    expect(imported.filter((name) => !(name in dependencies || name in peerDependencies))).toEqual([]);
   });
 
   test('lists what it bundles, with the licence of each', () => {

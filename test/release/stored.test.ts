@@ -28,7 +28,7 @@ async function useStoredJob(ok) {
   expect((await ok('export', 'shop', '--format', 'cdxj')).stdout).toContain('/teapot');
 }
 
-describe.each(['v1'])('what release %s stored', (version) => {
+describe.each(['v1', 'v2'])('what release %s stored', (version) => {
   const file = (ending) => join(import.meta.dirname, `${version}.${ending}`);
 
   it('opens as a data folder', async () => {

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { problemReporter } from '../../lib/cli/seeds/problems.ts';
-import { reviseJob } from '../../lib/controller/jobs/jobs.ts';
+import { reviseJob } from '../../lib/controller/jobs/save.ts';
 import { addSeeds } from '../../lib/controller/jobs/seeds.ts';
 import { startRun } from '../../lib/controller/lifecycle/start.ts';
 import { tick } from '../../lib/controller/lifecycle/tick.ts';

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { collect } from '../../lib/collections.ts';
-import { saveJob } from '../../lib/controller/jobs/jobs.ts';
+import { saveJob } from '../../lib/controller/jobs/save.ts';
 import { parseJob } from '../../lib/job/file.ts';
 import { readSettings, seedsOf } from '../../lib/seeds/settings.ts';
 import { openLocalBackend } from '../support/backends.ts';

@@ -1,6 +1,6 @@
 /** A stack of the default size in fair weather, and a wide web whose pages take 200 ms to come and no time to process. */
 import { capacityOf, DEFAULT_MEMORY, DEFAULT_PACE } from '../../lib/backends/aws/resources.ts';
-import { reviseJob, saveJob } from '../../lib/controller/jobs/jobs.ts';
+import { reviseJob, saveJob } from '../../lib/controller/jobs/save.ts';
 import { startRun } from '../../lib/controller/lifecycle/start.ts';
 import { parseJob } from '../../lib/job/file.ts';
 import { createCloud } from './cloud.ts';

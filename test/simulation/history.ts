@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { itemNames } from '../../lib/backends/stored-names.ts';
 import { writeCheckpoint } from '../../lib/checkpoint/write.ts';
 import { collect } from '../../lib/collections.ts';
-import { saveJob } from '../../lib/controller/jobs/jobs.ts';
+import { saveJob } from '../../lib/controller/jobs/save.ts';
 import { ask, setWorkers } from '../../lib/controller/lifecycle/requests.ts';
 import { startRun } from '../../lib/controller/lifecycle/start.ts';
 import { GossamerError } from '../../lib/errors.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { saveJob } from '../../lib/controller/jobs/jobs.ts';
+import { saveJob } from '../../lib/controller/jobs/save.ts';
 import { startRun } from '../../lib/controller/lifecycle/start.ts';
 import { parseJob } from '../../lib/job/file.ts';
 // The engine loads this on first use, which would take real time while the virtual clock ran on.

@@ -1,5 +1,6 @@
 import { runsInProcess } from '../../backends/ports.ts';
-import { jobNamed, openRun, saveJob } from '../../controller/jobs/jobs.ts';
+import { jobNamed, openRun } from '../../controller/jobs/jobs.ts';
+import { saveJob } from '../../controller/jobs/save.ts';
 import { deliverRound } from '../../delivery/delivery.ts';
 import { discardQueues } from '../../delivery/outbox.ts';
 import { sendTestMessages } from '../../delivery/test-message.ts';

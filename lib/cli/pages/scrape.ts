@@ -1,7 +1,7 @@
 import { GossamerError } from '../../errors.ts';
 import { markdownDocument } from '../../exports/markdown.ts';
 import { renderMode } from '../../job/render.ts';
-import { openScraper, type ScrapedPage, type ScrapeOptions } from '../../library/scrape/index.ts';
+import { openScraper, type ScrapedPage, type ScrapeOptions } from '../../operations/scrape/index.ts';
 import type { Flags } from '../command.ts';
 import { toStdout } from '../destination.ts';
 import { printLine, say } from '../output.ts';

@@ -1,5 +1,5 @@
 import { GossamerError } from '../../errors.ts';
-import { closest } from '../../job/suggest.ts';
+import { closest } from '../../job/closest.ts';
 
 const SYNONYMS = new Map([
   ['summary', 'crawl'],

@@ -8,7 +8,7 @@ import { type JobDefinition, loadJobFile, parseJob } from '../../job/file.ts';
 import { renderMode, renderSettingsOf } from '../../job/render.ts';
 import { type Job, jobSchema, nofollow } from '../../job/schema.ts';
 import { isFile, isSeedFile, parseSeed, seedUrlOf } from '../../job/seed.ts';
-import { closest } from '../../job/suggest.ts';
+import { closest } from '../../job/closest.ts';
 import { contact, count, dollarAmount, duration, milliseconds, name, size } from '../../job/values.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { type Flags, withBackend } from '../command.ts';

@@ -9,7 +9,8 @@ import { type Checkpoint, readParts, RUNS, SETTINGS } from '../../checkpoint/rea
 import { GossamerError } from '../../errors.ts';
 import { activeTime, readRun, type Run } from '../../run/run.ts';
 import type { Settings } from '../../seeds/settings.ts';
-import { findJob, type JobEntry, newJobId } from './jobs.ts';
+import { findJob, type JobEntry } from './jobs.ts';
+import { newJobId } from './save.ts';
 import { purge, purgeUnlisted, unlistedKey } from './purge.ts';
 import { reopened } from '../lifecycle/transitions.ts';
 

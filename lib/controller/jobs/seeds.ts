@@ -5,7 +5,7 @@ import { inSession } from '../../run/editing.ts';
 import { latestRun, type Run } from '../../run/run.ts';
 import { withAdded } from '../../seeds/edits.ts';
 import { readSettings, type SeedList, type Settings } from '../../seeds/settings.ts';
-import { reviseJob } from './jobs.ts';
+import { reviseJob } from './save.ts';
 import { prepare } from '../lifecycle/prepare.ts';
 import { isEnding } from '../lifecycle/requests.ts';
 

@@ -3,7 +3,8 @@ import type { Backend } from '../../backends/ports.ts';
 import { latestRun, type Run } from '../../run/run.ts';
 import type { JobDefinition } from '../../job/file.ts';
 import { readSettings } from '../../seeds/settings.ts';
-import { findJob, type JobEntry, saveJob, type SaveOptions } from '../jobs/jobs.ts';
+import { findJob, type JobEntry } from '../jobs/jobs.ts';
+import { saveJob, type SaveOptions } from '../jobs/save.ts';
 import { fireSchedule } from './start.ts';
 import { tick, type TickContext } from './tick.ts';
 

@@ -59,7 +59,7 @@ function urlOf(written: string): string {
     : refuse(`Cannot scrape "${written.replace(/[^/]*@/, '…@').slice(0, 200)}": ${seed.problem}.`);
 }
 
-function jobOf(urls: string[], { job: file, render, contact, allowPrivate, records = true }: ScrapeOptions): Job {
+function scrapeJob(urls: string[], { job: file, render, contact, allowPrivate, records = true }: ScrapeOptions): Job {
   const given = parseJob({ seeds: urls[0], contact, render, extract: 'product' }, { name: 'scrape', folder: '.' }).job;
   const job = file === undefined ? given : loadJobFile(file).job;
   if ('login' in job || 'cookies' in job.fetch)
@@ -81,7 +81,7 @@ export async function openScraper(written: string[], options: ScrapeOptions = {}
     const fault = selectorFault(selector);
     if (fault) refuse(`"${selector}" is not a CSS selector: ${fault}.`);
   }
-  const job = jobOf(urls, options);
+  const job = scrapeJob(urls, options);
   const optionsFor = markdownOptionsOf(job.extract);
   const modules = modulesIn(dirname(options.job ?? '.'));
   const loader = await openPageLoader(
