@@ -133,7 +133,9 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     const { dependencies, peerDependencies } = JSON.parse(readFileSync(join(home, 'package.json'), 'utf8'));
     const files = readdirSync(join(home, 'dist'), { recursive: true }).filter((file) => file.endsWith('.js'));
     const imported = files
-      .flatMap((file) => parse(readFileSync(join(home, 'dist', file), 'utf8'))[0].flatMap(({ n }) => n ?? []))
+      .flatMap((file) =>
+        parse(readFileSync(join(home, 'dist', file), 'utf8'))[0].flatMap(({ specifier }) => specifier ?? []),
+      )
       .filter((path) => !path.startsWith('.') && !isBuiltin(path))
       .map((path) => /^(?:@[^/]+\/)?[^/]+/.exec(path)[0]);
     expect(imported).toEqual(expect.arrayContaining(['undici', '@aws-sdk/client-s3', 'pg']));
