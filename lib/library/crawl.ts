@@ -84,6 +84,8 @@ export async function crawl(job: JobInput | string, options: CrawlOptions = {}):
     over,
     done,
   );
+  const hasEnded = (): Error =>
+    new GossamerError('WRONG_STATE', `This crawl of ${run.name} has ended. Call crawl() again to take it up.`);
   const handle: Crawl = {
     ...results,
     done,
@@ -94,12 +96,9 @@ export async function crawl(job: JobInput | string, options: CrawlOptions = {}):
     // A run that has ended meanwhile is as silent as a paused one.
     pause: () =>
       results.pause().catch((error: unknown) => (codeOf(error) === 'WRONG_STATE' ? undefined : Promise.reject(error))),
+    resume: () => (over.aborted ? Promise.reject(hasEnded()) : results.resume()),
     async stop() {
-      if (over.aborted && !isEnding(await shared.use((backend) => readRun(backend, run))))
-        throw new GossamerError(
-          'WRONG_STATE',
-          `This crawl of ${run.name} has ended. Call crawl() again to take it up.`,
-        );
+      if (over.aborted && !isEnding(await shared.use((backend) => readRun(backend, run)))) throw hasEnded();
       await results.stop();
     },
   };
