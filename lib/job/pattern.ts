@@ -33,6 +33,13 @@ export function globMatcher(glob: string): Matcher {
   };
 }
 
-/** A job file's pattern: a glob over the whole text, or a regular expression after `re:`. */
-export const patternMatcher = (pattern: string): Matcher =>
-  pattern.startsWith('re:') ? regexMatcher(pattern.slice(3)) : globMatcher(pattern);
+function pathMatcher(source: string): Matcher {
+  const matches = regexMatcher(source);
+  return (url) => matches(/^[^/]*\/\/[^/]*([^?#]*)/.exec(url)?.[1] ?? '');
+}
+
+/** A job file's pattern: a glob over the whole URL, or a regular expression for it after `re:`, or for its path after `path:`. */
+export function patternMatcher(pattern: string): Matcher {
+  if (pattern.startsWith('path:')) return pathMatcher(pattern.slice(5));
+  return pattern.startsWith('re:') ? regexMatcher(pattern.slice(3)) : globMatcher(pattern);
+}

@@ -13,6 +13,7 @@ const scope = z.strictObject({
   mode: word(['prefix', 'host', 'domain', 'any']).default('prefix').describe('How far from its seed a page may lie.'),
   include: listOf(pattern).default([]).describe('URLs that are in scope whatever the mode says.'),
   exclude: listOf(pattern).default([]).describe('URLs that are never fetched.'),
+  only: listOf(pattern).optional().describe('Of the links that are in scope, only these are followed.'),
   maxHops: count(0)
     .optional()
     .describe('The most links between a seed and a page. Left out, lists are followed to their end.'),
@@ -29,6 +30,10 @@ const scope = z.strictObject({
     .describe('Ask for the status of each link that leaves the scope, without crawling it.'),
   ignoreParameters: listOf(z.string()).default([]).describe('More query parameters that make no different page.'),
   allowPrivate: z.boolean().default(false).describe('Let the crawl reach private and loopback addresses.'),
+  trustSeeds: z
+    .boolean()
+    .optional()
+    .describe('False where a stranger chose the URLs: a seed or an added URL then may not name a private address.'),
 });
 
 const limits = z.strictObject({

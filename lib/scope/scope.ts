@@ -50,6 +50,7 @@ export function createScope(job: ScopedJob, isRoot: (key: string) => boolean, no
   const { mode, maxHops, embeds, maxEmbedHops } = job.scope;
   const excludes = job.scope.exclude.map((pattern) => ({ pattern, matches: urlMatcher(pattern) }));
   const includes = job.scope.include.map(urlMatcher);
+  const only = job.scope.only?.map(urlMatcher);
   const liesUnderRoot = createRootTest(mode, isRoot);
   const thisYear = new Date(now).getUTCFullYear();
   // A page's links come together and share their root.
@@ -103,6 +104,8 @@ export function createScope(job: ScopedJob, isRoot: (key: string) => boolean, no
       }
     } else if (!liesUnderRoot(target, path, root, lineage.path) && !includes.some((matches) => matches(url))) {
       return outside;
+    } else if (only && !only.some((matches) => matches(url))) {
+      return { code: -5001, kind: 'excluded', rule: 'it matches nothing in scope.only' };
     }
 
     const does = skippedAction(url, lineage);

@@ -150,4 +150,12 @@ describe.each(KINDS)('a crawl on %s', (kind) => {
     expect([code, site.paths()]).toEqual(kind === 'local' ? [0, ['/', '/hop']] : [1, []]);
     if (kind === 'aws') expect(stderr).toMatch(/could not be fetched: .*private/);
   });
+
+  it.runIf(kind === 'local')('exempts no seed that a stranger chose, in any run', async () => {
+    const site = await startSite({ '*': 'private' });
+    const file = scratch({ 'stranger.yaml': { seeds: site.url, scope: { trustSeeds: false } } })('stranger.yaml');
+    for (const source of [file, 'stranger'])
+      expect(await cli.start('crawl', source)).toMatchObject({ code: 1, stderr: expect.stringContaining('private') });
+    expect(site.hits).toEqual([]);
+  });
 });

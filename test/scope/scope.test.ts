@@ -40,6 +40,12 @@ describe('modes', () => {
     expect(judge(['/'], { exclude: ['*/thé vert/*'] })('/th%c3%a9%20vert/%')).toBe(-5001);
   });
 
+  it('narrows the scope by only, but for seeds and their redirects', () => {
+    const code = judge(['/'], { only: ['path:^/blog/\\d+$', 'path:example'] });
+    expect([code('/blog/1?a=b'), code('/shop', ''), code('/shop', 'R')]).toEqual([undefined, undefined, undefined]);
+    expect([code('/shop'), code('/shop?to=/blog/1'), code('/shop', 'M')]).toEqual([-5001, -5001, -5001]);
+  });
+
   it('lets include widen the scope and exclude overrule everything', () => {
     const code = judge(['/docs/'], { include: ['*/blog/*'], exclude: ['re:draft'] });
     expect([code('/blog/1'), code('/blog/draft'), code('/docs/draft', '')]).toEqual([undefined, -5001, -5001]);

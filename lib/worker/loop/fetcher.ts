@@ -67,8 +67,8 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
   const job = jobDuring(session.run, settings.job);
   const roots = await loadRoots(backend.blobs, id, settings);
   const added = new Set(job.login ? [hostKey(new URL(job.login.url))] : []);
-  const isTrusted = (host: string): boolean =>
-    backend.capabilities.trustsSeeds && (roots('host', host) || added.has(host));
+  const trustsSeeds = backend.capabilities.trustsSeeds && job.scope.trustSeeds !== false;
+  const isTrusted = (host: string): boolean => trustsSeeds && (roots('host', host) || added.has(host));
   const client = context.createClient({
     job,
     contact: job.contact,
