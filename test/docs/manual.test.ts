@@ -11,7 +11,7 @@ import { startSite, startWeb } from '../support/sites.ts';
 
 const PAGES = [
   'README.md',
-  ...readdirSync('docs')
+  ...readdirSync('docs', { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];
@@ -22,12 +22,23 @@ const commandsIn = (text) =>
     .flatMap((block) => [...block.matchAll(/^(?:npx )?gossamer ([^|>#\n]*)/gm)])
     .map(([, line]) => line.trim().split(/ +/));
 
+const anchorsIn = (page) =>
+  [...readFileSync(page, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\d _-]/gu, '')
+      .replaceAll(' ', '-'),
+  );
+
 describe.each(PAGES)('%s', (page) => {
   const text = readFileSync(page, 'utf8');
 
-  it('links only to files that exist, and shows only valid job files, commands and flags', () => {
-    const targets = [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => join(dirname(page), target));
-    expect(targets.filter((target) => !existsSync(target))).toEqual([]);
+  it('links only to files and headings that exist, and shows only valid job files, commands and flags', () => {
+    const broken = [...text.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)/g)].filter(([, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      return !existsSync(target) || (anchor && !anchorsIn(target).includes(anchor));
+    });
+    expect(broken.map(([link]) => link)).toEqual([]);
     for (const block of blocksIn(text, 'yaml')) expect(jobSchema.safeParse(parse(block)).error, block).toBeUndefined();
     for (const words of commandsIn(text)) {
       const path = [createProgram()];

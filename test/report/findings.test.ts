@@ -4,7 +4,7 @@ import { partitions } from '../../lib/backends/layout.ts';
 import { updateHosts } from '../../lib/frontier/hosts.ts';
 import { countOutcome, newStatistics, noHostFigures } from '../../lib/report/files/run-statistics.ts';
 import { diagnose, findingsOf } from '../../lib/report/status/diagnosis.ts';
-import { noticesOf, suspicionsOf } from '../../lib/report/status/suspicions.ts';
+import { noticesOf, warningsOf } from '../../lib/report/status/warnings.ts';
 import { lockJob } from '../../lib/run/job-lock.ts';
 import { openLocalBackend } from '../support/backends.ts';
 
@@ -68,7 +68,7 @@ it.each([
 ])('judges a site with %o', (figures, warnings) => {
   const statistics = newStatistics();
   statistics.hosts.set('a', { ...noHostFigures(), ...figures });
-  expect(suspicionsOf(statistics)).toEqual(warnings.map((warning) => expect.stringMatching(warning)));
+  expect(warningsOf(statistics)).toEqual(warnings.map((warning) => expect.stringMatching(warning)));
 });
 
 const answered = (status, more) => ({ code: status, answer: { status, bytes: 0, type: 'text/html', ...more } });
@@ -92,5 +92,5 @@ it.each([
     countOutcome(statistics, { ...outcome, ...(page < count ? trouble : answered(200)) });
   }
   expect(noticesOf(statistics).map(({ event }) => event)).toEqual(events);
-  expect(suspicionsOf(statistics)).toHaveLength(Math.min(events.length, 1));
+  expect(warningsOf(statistics)).toHaveLength(Math.min(events.length, 1));
 });

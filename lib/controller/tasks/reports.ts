@@ -56,7 +56,7 @@ export const writeReports: FinishTask = async ({ backend, run, settings, mustSto
         if (gaps ?? fields ?? run.gaps ?? run.fields)
           await updateRun(backend, run, (run) => ({ ...run, gaps, fields }));
       },
-      async onSuspicions(warnings, notices) {
+      async onWarnings(warnings, notices) {
         await warn(backend, run, warnings);
         await queueRunNotices(backend, run, settings.job, notices);
       },

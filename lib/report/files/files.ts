@@ -12,7 +12,7 @@ import type { Run } from '../../run/run.ts';
 import { loadRoots, type Settings } from '../../seeds/settings.ts';
 import { countGaps, createGapFinder } from '../check/gaps.ts';
 import { readRunStatus } from '../status/run-status.ts';
-import { emptinessOf, noticesOf, seedWarningsOf, suspicionsOf } from '../status/suspicions.ts';
+import { noRecordWarnings, noticesOf, seedWarningsOf, warningsOf } from '../status/warnings.ts';
 import { configurationOf } from './configuration.ts';
 import { journalLines, outcomeLines, waitingLines } from './journal.ts';
 import { type LogLine, logLines, type LogName, URL_LOGS, urlLines } from './logs.ts';
@@ -35,7 +35,7 @@ export interface Writing {
   /** Hears of each file once it is stored. */
   onFile(name: string): void;
   /** Hears what the pages together show, as soon as that is known. */
-  onSuspicions(warnings: string[], notices: Notice[]): Promise<void>;
+  onWarnings(warnings: string[], notices: Notice[]): Promise<void>;
   onCounts(counts: Pick<Run, 'gaps' | 'fields'>): Promise<void>;
 }
 
@@ -101,11 +101,11 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
   const gaps = [...gapFinder.gaps(settled)];
   const fields = fieldCounts.size > 0 ? filledFieldsOf(fieldCounts, writing.settings.job.extract) : undefined;
   await writing.onCounts({ gaps: countGaps(gaps), fields });
-  await writing.onSuspicions(
+  await writing.onWarnings(
     [
       ...seedWarningsOf(gaps),
-      ...suspicionsOf(reportData.statistics),
-      ...emptinessOf(reportData.statistics, writing.settings.job),
+      ...warningsOf(reportData.statistics),
+      ...noRecordWarnings(reportData.statistics, writing.settings.job),
     ],
     noticesOf(reportData.statistics),
   );
@@ -126,7 +126,7 @@ export async function writeReportFiles(writing: Writing): Promise<void> {
   await writeLogs(writing, pages);
 
   const summary = await readRunStatus(backend, run);
-  summary.warnings = [...new Set([...summary.warnings, ...suspicionsOf(pages.statistics)])];
+  summary.warnings = [...new Set([...summary.warnings, ...warningsOf(pages.statistics)])];
   const hasQueues = hasWaiting(run.totals.counts);
   const left = hasQueues ? await backlogsOf(backend, run, bounds) : { queues: new Map(), exhausted: 0 };
   for (const [name, make] of Object.entries(REPORTS)) {

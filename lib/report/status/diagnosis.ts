@@ -7,7 +7,7 @@ import { isExclusive, slotsFor, type Run } from '../../run/run.ts';
 import { formatDuration } from '../../job/units.ts';
 import { silenceOf, silenceText } from './silence.ts';
 import type { Summary } from './summary.ts';
-import { blockingText, refusesMuch } from './suspicions.ts';
+import { blockingText, refusesMuch } from './warnings.ts';
 import { counted, hostName, someOf } from '../../wording.ts';
 
 export interface Finding {

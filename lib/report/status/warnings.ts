@@ -74,7 +74,7 @@ const unreadText = (subject: string, unit: 'page' | 'record', event: keyof typeo
 export const blockingText = (hosts: string): string =>
   `These hosts seem to block the crawler, with refusals or bot challenges: ${hosts}.`;
 
-export function suspicionsOf(statistics: RunStatistics): string[] {
+export function warningsOf(statistics: RunStatistics): string[] {
   const { hosts } = statistics;
   const about = (test: (host: HostFigures) => boolean, say: (hosts: string) => string): string[] => {
     const found = [...hosts].filter(([host, figures]) => host !== OTHERS && test(figures));
@@ -149,7 +149,7 @@ export const noticesOf = (statistics: RunStatistics): Notice[] => [
 ];
 
 /** A job that extracts and ends with no record has most likely a mistyped selector, pattern or filter. */
-export function emptinessOf({ records, processors, types }: RunStatistics, job: Job): string[] {
+export function noRecordWarnings({ records, processors, types }: RunStatistics, job: Job): string[] {
   if (job.extract.length === 0 || records > 0 || types.size === 0) return [];
   const droppers = [...processors].filter(([, { dropped }]) => dropped > 0).map(([name]) => name);
   return droppers.length > 0
