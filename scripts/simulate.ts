@@ -1,5 +1,6 @@
 /**
- * `npm run simulate -- [COUNT] [FIRST SEED]` plays histories. `scale …`, `caps …` and `throttled …` run the models of those names.
+ * `npm run simulate -- [COUNT] [FIRST SEED]` plays histories, and `moves …` those of a list.
+ * `scale …`, `caps …` and `throttled …` run the models of those names.
  * The engine is bundled first, because a real `import()` would take real time while the virtual clock ran on.
  */
 import { spawnSync } from 'node:child_process';

@@ -17,10 +17,10 @@ import { expectedDispositions, generateWeb, serveWeb } from './web.ts';
 import { blobNames } from '../../lib/backends/layout.ts';
 import { createVandal } from './damage.ts';
 
-const PACE = { lease: 45_000, poll: 2000, commit: 60_000, tick: 300_000 };
+export const PACE = { lease: 45_000, poll: 2000, commit: 60_000, tick: 300_000 };
 const STORM_LASTS = 900_000;
 const TOO_LONG = 12 * 3_600_000;
-const ODDS = {
+export const ODDS = {
   kill: 0.02,
   cutOff: 0.002,
   freeze: 0.0005,

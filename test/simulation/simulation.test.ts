@@ -27,6 +27,12 @@ it('keeps the guarantees through 200 stormy histories', { timeout: 400_000 }, as
   }
 });
 
+it("keeps each record's identity, and reports only the site's changes, through stormy recrawls of a list", async () => {
+  const { failures, tally } = await simulate('moves', 25, 1);
+  expect(failures).toEqual([]);
+  expect(tally.kill).toBeGreaterThan(20);
+});
+
 it('finishes a run that was paused at its limit, when the request to resume it has to be repeated', async () => {
   expect(await simulate(1, 7322)).toMatchObject({ histories: 1, failures: [] });
 });

@@ -1,15 +1,10 @@
-import { runsInProcess } from '../../backends/ports.ts';
-import { jobNamed, openRun } from '../../controller/jobs/jobs.ts';
+import { openRun } from '../../controller/jobs/jobs.ts';
 import { saveJob } from '../../controller/jobs/save.ts';
-import { deliverRound } from '../../delivery/delivery.ts';
-import { discardQueues } from '../../delivery/outbox.ts';
 import { sendTestMessages } from '../../delivery/test-message.ts';
 import { GossamerError } from '../../errors.ts';
 import { jobFileNamed } from '../../job/file.ts';
+import { deliverQueued, discardFormerQueues, testStoredSinks } from '../../operations/deliver.ts';
 import { modulesIn } from '../../pipeline/plugins/modules.ts';
-import { lockJob } from '../../run/job-lock.ts';
-import { sinkId } from '../../seeds/former-sinks.ts';
-import { modulesOf } from '../../seeds/modules.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { type Flags, withBackend } from '../command.ts';
 import { counted, printTable, say } from '../output.ts';
@@ -24,11 +19,7 @@ async function test(flags: Flags, jobOrFile: string): Promise<void> {
   const definition = jobFileNamed(jobOrFile);
   const results = definition
     ? await sendTestMessages(definition.job, modulesIn(definition.folder))
-    : await withBackend(flags, async (backend) => {
-        const { id } = await jobNamed(backend, jobOrFile);
-        const settings = await readSettings(backend, id);
-        return sendTestMessages(settings.job, modulesOf(backend.blobs, id, settings));
-      });
+    : await withBackend(flags, (backend) => testStoredSinks(backend, jobOrFile));
   if (results.length === 0) throw noSinks(jobOrFile);
   await printTable(flags, results, ['sink', 'result'], ({ sink, result, error }) => [sink, error ?? result]);
   if (results.some(({ error }) => error !== undefined))
@@ -42,29 +33,16 @@ const deliver = (flags: DeliverFlags, jobOrFile: string): Promise<void> =>
     const name = definition?.job.name ?? jobOrFile;
     const run = await openRun(backend, name);
     if (definition) await saveJob(backend, definition);
-    const settings = await readSettings(backend, run.job);
-    if (flags.discard) {
-      const count = await discardQueues(backend.store, run.job, settings.job.sinks.map(sinkId), settings.formerSinks);
-      say(`Dropped the queues of ${counted(count, 'sink')} that had left the job.`);
-    } else if (settings.job.sinks.length === 0) {
-      throw noSinks(name);
-    }
-    // Two senders at once could bring a sink an older value after a newer one.
-    if (!runsInProcess(backend) && run.state !== 'FINISHED' && run.state !== 'PAUSED') {
-      throw new GossamerError(
-        'BUSY',
-        `${name} is running, and delivers by itself. Wait for it to finish, or pause it.`,
-      );
-    }
-    const release = lockJob(backend, name);
-    const round = { backend, run, settings, backsOff: false, isOver: () => false, shouldAbandon: () => false };
-    const all = await deliverRound(round).finally(release);
-    await printTable(
-      flags,
-      all.map(({ sink, records, changes, error }) => ({ sink, records, changes, error })),
-      ['sink', 'records', 'changes', 'result'],
-      ({ sink, records, changes, error }) => [sink, records, changes, error ?? 'up to date'],
-    );
+    if (flags.discard)
+      say(`Dropped the queues of ${counted(await discardFormerQueues(backend, run), 'sink')} that had left the job.`);
+    else if ((await readSettings(backend, run.job)).job.sinks.length === 0) throw noSinks(name);
+    const all = await deliverQueued(backend, run);
+    await printTable(flags, all, ['sink', 'records', 'changes', 'result'], ({ sink, records, changes, error }) => [
+      sink,
+      records,
+      changes,
+      error ?? 'up to date',
+    ]);
     if (all.some(({ error }) => error !== undefined)) {
       throw new GossamerError(
         'STORAGE',
