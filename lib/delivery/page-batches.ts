@@ -1,8 +1,9 @@
 /** The batches of a sink that keeps a copy of a job's pages, each as one record with its title and Markdown. */
 import type { Commit } from '../archive/commits.ts';
-import { isFinal, type Outcome } from '../archive/outcome.ts';
+import { isFinal, isSeed, type Outcome } from '../archive/outcome.ts';
 import type { RecordRow } from '../archive/rows.ts';
 import { corpusEntries } from '../exports/corpus/pages.ts';
+import { isPlainlyView } from '../exports/corpus/once.ts';
 import { readerOf } from '../reader/run-reader.ts';
 import type { Round } from './round.ts';
 import type { Batches } from './sinks/sink.ts';
@@ -16,6 +17,7 @@ export async function pageBatches(
 ): Promise<Batches> {
   const reader = readerOf(backend, { job, run }, [commit]);
   const pages = (await reader.fetchesOf(commit)).filter(isPage);
+  const seeds = new Set(pages.filter(isSeed).map(({ url }) => url));
   return {
     pages: pages.map(({ url }) => ({ name: url, isProvisional: false })),
     async batchOf(indexes) {
@@ -23,8 +25,9 @@ export async function pageBatches(
       const only = (outcome: Outcome): boolean => isPage(outcome) && ids.has(outcome.id);
       const [records, retired]: [RecordRow[], string[]] = [[], []];
       for await (const entry of corpusEntries(reader, settings.job, { only })) {
-        if (entry.is === 'removed') retired.push(entry.url);
-        if (entry.is === 'page') records.push({ key: entry.url, type: 'page', ...entry.page });
+        if (entry.is === 'removed' || (entry.is === 'page' && isPlainlyView(entry, seeds.has(entry.url))))
+          retired.push(entry.url);
+        else if (entry.is === 'page') records.push({ key: entry.url, type: 'page', ...entry.page });
       }
       return {
         id: `${commit.segment.replace('/', '-')}-${indexes[0]}-${indexes.length}`,

@@ -6,11 +6,13 @@ import { whyNoText } from './content/no-text.ts';
 import { findMainContent, type MainContent } from './content/main.ts';
 import { type ChildNode, type Element, indexPage, type PageIndex, parentOf } from './elements.ts';
 import { readMetadata } from './metadata.ts';
-import type { MarkdownOptions, PageMarkdown } from './types.ts';
+import type { Conversion, MarkdownOptions, PageMarkdown, PageMarks } from './types.ts';
+import { resolve } from './writing/addresses.ts';
+import { anchorMarker } from './writing/anchors.ts';
 import { writeBlocks } from './writing/blocks.ts';
 import { findFootnotes } from './writing/footnotes.ts';
 import { usesTex } from './writing/raw-tex.ts';
-import { serialize } from './writing/serialize.ts';
+import { serializeAnchored } from './writing/serialize.ts';
 
 const NOTHING = new Set<never>();
 const MOST_HIDDEN_LAYERS = 3;
@@ -24,19 +26,26 @@ function targetsIn(page: Box, { fragments, byId }: PageIndex): Map<Element, Box>
   return new Map(findBoxes(page, ({ element }) => elements.has(element)).map((box) => [box.element, box]));
 }
 
+const baseOf = (index: PageIndex, url: string): string => URL.parse(index.base ?? '', url)?.href ?? url;
+
 function write(
   { content, captions }: MainContent,
   index: PageIndex,
   url: string,
   links = true,
   targets = targetsIn(content, index),
-): string {
-  const base = URL.parse(index.base ?? '', url)?.href ?? url;
-  const hasTex = usesTex(content, index);
-  return serialize(
-    writeBlocks(content, findFootnotes(content, targets, index.byId), { base, links, hasTex, captions }),
-  );
+): Pick<Conversion, 'markdown' | 'anchors'> {
+  const settings = { base: baseOf(index, url), links, hasTex: usesTex(content, index), captions };
+  const footnotes = findFootnotes(content, targets, index.byId);
+  return serializeAnchored(writeBlocks(content, footnotes, settings, anchorMarker(index.byId)));
 }
+
+const marksOf = ({ letters, linked, prose }: Box, index: PageIndex, url: string): PageMarks => ({
+  canonical: resolve(index.canonical, baseOf(index, url)),
+  robots: index.meta.get('robots'),
+  size: { letters, linked, prose },
+  hasForm: index.hasForm ?? false,
+});
 
 /** What a selector names is wanted even if the page hides it. */
 function selected(elements: Element[], index: PageIndex, excluded: ReadonlySet<unknown>): MainContent {
@@ -61,7 +70,7 @@ export function visibleBoxes(nodes: ChildNode[], index: PageIndex, excluded: Rea
   }
 }
 
-export function readArticle($: CheerioAPI, url: string, options: MarkdownOptions = {}): PageMarkdown {
+export function convertHtml($: CheerioAPI, url: string, options: MarkdownOptions = {}): Conversion {
   const nodes = $.root()[0]!.children;
   const index = indexPage(nodes);
   const excluded = new Set(options.exclude?.flatMap((selector) => $.root().find(selector).toArray()));
@@ -76,14 +85,21 @@ export function readArticle($: CheerioAPI, url: string, options: MarkdownOptions
   // A page of nothing but navigation, such as a table of contents, has that as its content.
   const problem = named.length === 0 ? whyNoText(main.content, index) : undefined;
   if (named.length === 0 && main.content.letters === 0) main = { content: whole(), captions: new Map() };
-  const markdown = write(main, index, url, options.links, targets);
+  const { markdown, anchors } = write(main, index, url, options.links, targets);
   return {
     title,
     markdown,
     ...(author && { author }),
     ...(published && { published }),
     ...(problem && markdown && { problem }),
+    anchors,
+    marks: marksOf(main.content, index, url),
   };
+}
+
+export function readArticle($: CheerioAPI, url: string, options?: MarkdownOptions): PageMarkdown {
+  const { anchors: _, marks: __, ...article } = convertHtml($, url, options);
+  return article;
 }
 
 /** Returns a function that writes any one element of the page, whole. */
@@ -91,6 +107,6 @@ export function elementWriter($: CheerioAPI, url: string): (element: Element) =>
   let index: PageIndex | undefined;
   return (element) => {
     index ??= indexPage($.root()[0]!.children);
-    return write(selected([element], index, NOTHING), index, url);
+    return write(selected([element], index, NOTHING), index, url).markdown;
   };
 }

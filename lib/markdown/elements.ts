@@ -92,6 +92,8 @@ export interface PageIndex {
   scripts: Element[];
   title?: Element;
   base?: string;
+  canonical?: string;
+  hasForm?: boolean;
 }
 
 export function indexPage(nodes: ChildNode[]): PageIndex {
@@ -118,6 +120,8 @@ export function indexPage(nodes: ChildNode[]): PageIndex {
       index.fragments.add(attribs.href.slice(1));
     else if (name === 'title') index.title ??= node;
     else if (name === 'base') index.base ??= attribs.href;
+    else if (name === 'form' || name === 'input') index.hasForm = true;
+    else if (name === 'link' && attribs.rel?.toLowerCase() === 'canonical') index.canonical ??= attribs.href;
     else if (name === 'meta' && attribs.content) {
       const key = (attribs.property ?? attribs.name ?? attribs.itemprop ?? '').toLowerCase();
       if (!index.meta.has(key)) index.meta.set(key, attribs.content);

@@ -6,7 +6,7 @@ import { formatSize } from '../job/units.ts';
 import { runInThread, runTask } from '../threads/index.ts';
 import { csvTask, htmlTask, officeTask, textFileTask } from './tasks.ts';
 import { fileNameOf } from './titles.ts';
-import type { LinkedArticle, MarkdownOptions, PageMarkdown } from './types.ts';
+import type { Conversion, LinkedArticle, MarkdownOptions, PageMarkdown } from './types.ts';
 
 export type { MarkdownOptions, PageMarkdown };
 
@@ -17,7 +17,7 @@ export async function readOffice(page: Document, keepsLinks?: boolean): Promise<
   return runInThread(officeTask, page, keepsLinks);
 }
 
-async function readHtml(page: Document, options: MarkdownOptions): Promise<PageMarkdown> {
+async function readHtml(page: Document, options: MarkdownOptions): Promise<Conversion> {
   try {
     return await runTask(htmlTask, page, options);
   } catch (error) {
@@ -27,7 +27,7 @@ async function readHtml(page: Document, options: MarkdownOptions): Promise<PageM
   }
 }
 
-async function read(page: Document, options: MarkdownOptions): Promise<PageMarkdown> {
+async function read(page: Document, options: MarkdownOptions): Promise<Conversion> {
   const kind = kindOf(page);
   switch (kind) {
     case 'html':
@@ -51,11 +51,17 @@ async function read(page: Document, options: MarkdownOptions): Promise<PageMarkd
 }
 
 /** Never rejects. A page whose Markdown is empty or incomplete has a `problem` that says why. */
-export async function toMarkdown(page: Document, options: MarkdownOptions = {}): Promise<PageMarkdown> {
+export async function convertPage(page: Document, options: MarkdownOptions = {}): Promise<Conversion> {
   try {
     const found = await read(page, options);
     return found.markdown || found.problem ? found : { ...found, problem: 'it shows no text' };
   } catch (error) {
     return { title: '', markdown: '', problem: messageOf(error) };
   }
+}
+
+/** The same, without what only a corpus needs. */
+export async function toMarkdown(page: Document, options?: MarkdownOptions): Promise<PageMarkdown> {
+  const { anchors: _, marks: __, ...found } = await convertPage(page, options);
+  return found;
 }

@@ -68,6 +68,13 @@ function titleOf(index: PageIndex, story: JsonLdNode | undefined, page: Box): st
         comparable(title).startsWith(comparable(heading)) ||
         (comparable(title).includes(comparable(heading)) && heading.length > title.length / 2),
     );
+  // A heading that is all a link, and that only ends the title, is the site's name and leads to its home page.
+  const linked = textsOf(all.filter((box) => box.tag === 'h1' && box.linked === box.letters));
+  const unlinked = headings.filter((heading) => !linked.includes(heading));
+  const endsTitle = (heading: string): boolean =>
+    comparable(own).endsWith(comparable(heading)) && !comparable(own).startsWith(comparable(heading));
+  if (unlinked.length > 0 && !declared.some(Boolean) && !unlinked.some(agrees) && linked.some(endsTitle))
+    return chapter ?? unlinked[0]!;
   const agreed = headings.filter(agrees).sort((a, b) => b.length - a.length)[0];
   const parts = (titles[0] ?? '').split(SEPARATOR);
   const endsWithSite = parts.length > 1 && isSiteName(parts.at(-1)!);

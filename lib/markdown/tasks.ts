@@ -4,8 +4,8 @@ import type { PdfRange } from './pdf/read.ts';
 import type { MarkdownOptions } from './types.ts';
 
 export const htmlTask = task('html', async (page, options: MarkdownOptions) => {
-  const [{ withTree }, { readArticle }] = await Promise.all([import('../document/tree.ts'), import('./article.ts')]);
-  return () => withTree(page, ($) => readArticle($, page.url, options));
+  const [{ withTree }, { convertHtml }] = await Promise.all([import('../document/tree.ts'), import('./article.ts')]);
+  return () => withTree(page, ($) => convertHtml($, page.url, options));
 });
 
 export const textFileTask = task('textFile', async (page, kind: 'markdown' | 'text') => {

@@ -4,6 +4,7 @@ import type { Backend } from '../backends/ports.ts';
 import { runOf } from '../controller/jobs/jobs.ts';
 import { csvTable } from '../csv.ts';
 import { GossamerError } from '../errors.ts';
+import type { LeftOutPage } from '../exports/corpus/left-out.ts';
 import type { CorpusEntry } from '../exports/corpus/pages.ts';
 import { chunkRows, markdownRows, SMALLEST_CHUNK_SIZE } from '../exports/corpus/rows.ts';
 import { type Format, formatOf } from '../exports/formats.ts';
@@ -24,6 +25,10 @@ export interface MarkdownExportOptions {
   since?: number;
   /** False leaves out the addresses of links and images. */
   links?: boolean;
+  /** True keeps the copies and tool views. */
+  all?: boolean;
+  /** Hears of each copy and tool view that is left out. */
+  onLeftOut?(page: LeftOutPage): void;
   /** Hears of each page that gives no text, and why. */
   onTextless?(page: { url: string; problem: string }): void;
 }
@@ -78,17 +83,22 @@ export async function openExport(backend: Backend, run: Run, options: ExportOpti
 export const hasRecords = ({ job, reader }: ExportSource): boolean =>
   job.extract.length > 0 || reader.commits.some(({ records }) => records > 0);
 
-/** The pages as Markdown, with those that are removed and those that give no text. */
-export async function* corpusOf({ reader, job, options }: ExportSource): AsyncGenerator<CorpusEntry> {
-  const { corpusEntries } = await import('../exports/corpus/pages.ts');
+/** The pages as Markdown, with those that are removed or left out and those that give no text. */
+export async function* corpusOf({ backend, reader, job, options }: ExportSource): AsyncGenerator<CorpusEntry> {
   const total = reader.commits.reduce(
     (sum, { counts }) => sum + counts.succeeded + counts.failed + counts.disregarded,
     0,
   );
   const onProgress = (done: number): void => options.onProgress?.(done, Math.max(done, total));
-  for await (const entry of corpusEntries(reader, job, { since: options.since, links: options.links, onProgress })) {
+  const wanted = { since: options.since, links: options.links, onProgress };
+  const entries = options.all
+    ? (await import('../exports/corpus/pages.ts')).corpusEntries(reader, job, wanted)
+    : (await import('../query/corpus/distinct.ts')).distinctEntries(backend, reader, job, wanted);
+  for await (const entry of entries) {
     const { url } = entry;
     if (entry.is === 'textless') options.onTextless?.({ url, problem: entry.problem });
+    else if (entry.is === 'left-out')
+      options.onLeftOut?.({ url, reason: entry.reason, ...(entry.original && { original: entry.original }) });
     else if (entry.is === 'page' && entry.page.problem) options.onIncomplete?.({ url, problem: entry.page.problem });
     yield entry;
   }

@@ -2,20 +2,16 @@
 import { join } from 'node:path';
 import { jobCache } from '../backends/layout.ts';
 import type { Backend } from '../backends/ports.ts';
+import type { LeftOutCounts } from '../exports/corpus/left-out.ts';
 import { repairing } from '../query/database.ts';
 import { attemptsOf } from '../query/text/query.ts';
-import { snippetOf } from '../query/text/snippet.ts';
+import { type RankedPage, rankedPages } from '../query/text/ranking.ts';
 import { openTextIndex, type TextIndex } from '../query/text/tables.ts';
 import { type IndexProgress, updateText } from '../query/text/update.ts';
 import { latestRun, type Run } from '../run/run.ts';
 import { readSettings } from '../seeds/settings.ts';
 
-export interface SearchHit {
-  url: string;
-  title: string;
-  snippet: string;
-  /** Higher is better. Scores compare only within one search. */
-  score: number;
+export interface SearchHit extends RankedPage {
   /** No page has all of the query's words, so this one has only some of them. */
   isPartial?: true;
 }
@@ -26,6 +22,8 @@ export interface SearchResults {
   total: number;
   /** No page has all of the query's words, so these have some of them. */
   isPartial: boolean;
+  /** How many of the run's pages are not searched. */
+  leftOut: LeftOutCounts;
 }
 
 export interface SearchOptions {
@@ -35,28 +33,28 @@ export interface SearchOptions {
   onProgress?: IndexProgress;
 }
 
-const FEW_PAGES = 20;
-
 export function searchIn(
   index: TextIndex,
   query: string,
   { limit = 10, offset = 0 }: SearchOptions = {},
 ): SearchResults {
-  const isCommon = (match: string): boolean => index.count(match) > Math.max(FEW_PAGES, index.size() / 2);
-  for (const { match, terms, isPartial } of attemptsOf(query, isCommon)) {
+  const leftOut = index.leftOut();
+  for (const attempt of attemptsOf(query, index)) {
+    const { match, isPartial } = attempt;
     const total = index.count(match);
     if (total === 0) continue;
-    const hits = index.best(match, limit, offset).map(({ url, title, text, score }) => ({
-      url,
-      title,
-      snippet: snippetOf(text, terms),
-      score: Number(score.toPrecision(5)),
+    const hits = rankedPages(index, query, attempt, limit, offset).map((hit) => ({
+      ...hit,
       ...(isPartial && { isPartial }),
     }));
-    return { hits, total, isPartial };
+    return { hits, total, isPartial, leftOut };
   }
-  return { hits: [], total: 0, isPartial: false };
+  return { hits: [], total: 0, isPartial: false, leftOut };
 }
+
+/** A hit's title, and the headings that lead to its passage. */
+export const placeOf = ({ title, headings }: SearchHit): string =>
+  [...new Set([title, ...headings])].filter(Boolean).join(' › ');
 
 /** The latest search of each index, for the next to wait for. */
 const searching = new Map<string, Promise<unknown>>();

@@ -16,19 +16,25 @@ const RUNS = new RegExp(
   'gu',
 );
 const ASCII_WORDS = /[a-z\d]+(?:(?:\+\+|#)(?![\w+#]))?/g;
-const NOT_ASCII = /[^\0-\x7f]/;
+/** Dashes, quotation marks and the like are no part of a word, so they leave a line to the quick way. */
+const NOT_ASCII = /[^\0-\x7f\xa0\u2000-\u206f]/;
+
+const PLAIN_LETTERS: Record<string, string> = {
+  ...{ ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' },
+  // Arabic's alef wasla, alef maksura and teh marbuta, and the Persian yeh and kaf, which are typed for each other.
+  ...{ '\u0671': '\u0627', '\u0649': '\u064a', '\u0629': '\u0647', '\u06cc': '\u064a', '\u06a9': '\u0643' },
+};
+const OTHER_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g');
 
 /** Without case, accents and the wide forms of letters. */
 const fold = (text: string): string =>
   text
     .normalize('NFKD')
     .toLowerCase()
-    // Accents, and the vowel signs that Hebrew and Arabic mostly leave out. In other scripts a mark is part of the letter.
-    .replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g, '')
-    .replace(
-      /[ßæœøłđıς]/g,
-      (letter) => ({ ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' })[letter]!,
-    )
+    // Accents, and the vowel signs, hamza and tatweel that Hebrew and Arabic mostly leave out. In other scripts a mark is part of the letter.
+    .replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670]|\u0640/g, '')
+    .replace(OTHER_LETTER, (letter) => PLAIN_LETTERS[letter]!)
+    .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => String(digit.charCodeAt(0) % 16))
     .normalize('NFC');
 
 /** A run's last character also stands alone, so that every character begins a word. */

@@ -18,6 +18,14 @@ export function isView(url: string): boolean {
   );
 }
 
+/** The URL of the page that a view is of, as far as its parameters tell. */
+export function withoutView(url: string): string {
+  const page = new URL(url);
+  const isOwn = (parameter: string): boolean => !isView(`${page.origin}/?${parameter}`);
+  page.search = page.search.slice(1).split('&').filter(isOwn).join('&');
+  return page.href;
+}
+
 /** A namespace, as in `Talk:Kettles`, and a file's type are part of the shape. */
 const masked = (name: string): string =>
   `${/^\p{L}+:/u.exec(name)?.[0] ?? ''}*${/\.[a-z]{2,4}$/.exec(name)?.[0] ?? ''}`;

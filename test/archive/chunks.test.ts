@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { chunksOf } from '../../lib/exports/corpus/chunks.ts';
 
 const cut = (markdown, size?, isPlainText?) =>
-  chunksOf({ url: 'https://site.example/', title: 'Title', fetchedAt: '', markdown }, size, isPlainText);
+  chunksOf({ url: 'https://site.example/', title: 'Title', fetchedAt: '', markdown }, { size, isPlainText });
 const texts = (...args) => cut(...args).map(({ text }) => text);
 
 test('chunks begin at headings, and know the headings above them', () => {

@@ -81,8 +81,44 @@ describe.each(KINDS)('the corpus on %s', (kind) => {
         url: `${site.url}edited`,
         title: 'edited',
         headings: ['edited'],
+        link: `${site.url}edited`,
         text: '# edited\n\nRewritten.',
       },
+    ]);
+  });
+
+  it('has each document once, in exports and in the search, as pages become copies and cease to be', async () => {
+    const [frost, wind] = [page('Frost', 'Take the funnel indoors.'), page('Wind', 'Tie the mast down.')];
+    const site = await startSite({
+      '/': links('frost', 'frost-again', 'wind', 'storm', 'frost?action=history'),
+      '/frost': frost,
+      '/frost-again': frost,
+      '/frost?action=history': page('Frost: history', 'Ann moved the funnel.'),
+      '/wind': wind,
+      '/storm': page('Storm', 'Take the mast away.'),
+    });
+    const folder = scratch()('out');
+    const names = (rows) => rows.map(({ url, removed }) => (removed ? '-' : '') + url.slice(site.url.length)).sort();
+    const found = async (word) => names(await cli.rows('search', 'once', word));
+    async function exported() {
+      const { stderr } = await cli.ok('export', 'once', '--format', 'markdown', '--out', folder);
+      expect(stderr).toContain('Left out 1 copy and 1 tool view');
+      return readdirSync(`${folder}/${readdirSync(folder)[0]}`).sort();
+    }
+
+    await cli.crawl('once', site.url);
+    expect(await exported()).toEqual(['frost.md', 'index.md', 'storm.md', 'wind.md']);
+    expect(await found('funnel')).toEqual(['frost']);
+    expect(await cli.rows('export', 'once', '--format', 'markdown', '--json', '--all')).toHaveLength(6);
+
+    Object.assign(site.routes, { '/frost': page('Frost', 'Leave it outside.'), '/storm': wind });
+    await cli.crawl('once', site.url);
+    expect(await exported()).toEqual(['frost-again.md', 'frost.md', 'index.md', 'wind.md']);
+    expect([await found('funnel'), await found('mast')]).toEqual([['frost-again'], ['wind']]);
+    expect(names(await cli.rows('export', 'once', '--format', 'chunks', '--since', 1))).toEqual([
+      '-storm',
+      'frost',
+      'frost-again',
     ]);
   });
 });

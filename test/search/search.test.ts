@@ -8,7 +8,7 @@ import { scratch, useCli } from '../support/cli.ts';
 import { links, startSite, text } from '../support/sites.ts';
 
 const page = (title, words) =>
-  `<title>${title}</title><nav>Menu of zebras</nav><main><h1>${title}</h1><p>${words}</p></main>`;
+  `<title>${title}</title><nav>Menu of zebras</nav><main><h1 id="top">${title}</h1><p>${words}</p></main>`;
 
 describe.each(KINDS)('search on %s', (kind) => {
   const cli = useCli(kind);
@@ -30,7 +30,15 @@ describe.each(KINDS)('search on %s', (kind) => {
       (await cli.rows('search', 'river', ...args)).map(({ url }) => url.slice(site.url.length));
     await cli.crawl('river', job);
     expect(await cli.rows('search', 'river', 'otter', '--limit', 1)).toEqual([
-      { url: `${site.url}changes`, title: 'Otters', snippet: 'Otters They swim in rivers.', score: expect.any(Number) },
+      {
+        url: `${site.url}changes`,
+        title: 'Otters',
+        snippet: 'Otters They swim in rivers.',
+        passage: 'Otters\nThey swim in rivers.',
+        headings: ['Otters'],
+        link: `${site.url}changes#top`,
+        score: expect.any(Number),
+      },
     ]);
     expect([await found('mg-771', '19.90'), await found('zebras')]).toEqual([['mug'], []]);
 

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { hasMetDamage } from '../../archive/damage.ts';
 import { GossamerError } from '../../errors.ts';
+import { describeLeftOut } from '../../exports/corpus/left-out.ts';
 import { type Format, formatOf, FORMATS } from '../../exports/formats.ts';
 import { checkChunkSize, exportContent, type ExportOptions, hasRecords, openExport } from '../../operations/export.ts';
 import { counted } from '../../wording.ts';
@@ -18,14 +19,14 @@ interface ExportFlags extends RunFlags, ExportOptions {
 const isFolder = (path: string): boolean =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? !/\.(md|markdown|txt|jsonl?)$/i.test(path);
 
-function checkCorpusFlags(format: Format, { since, links, chunkSize }: ExportFlags): void {
+function checkCorpusFlags(format: Format, { since, links, all, chunkSize }: ExportFlags): void {
   const refuse = (message: string): never => {
     throw new GossamerError('USAGE', message);
   };
   if (chunkSize !== undefined && format !== 'chunks') refuse('--chunk-size goes with --format chunks.');
   checkChunkSize(chunkSize, '--chunk-size');
-  if (format === 'markdown' || format === 'chunks' || (since === undefined && links !== false)) return;
-  refuse(`${links === false ? '--no-links' : '--since'} goes with --format markdown or chunks.`);
+  const flag = links === false ? '--no-links' : since === undefined ? all && '--all' : '--since';
+  if (flag && format !== 'markdown' && format !== 'chunks') refuse(`${flag} goes with --format markdown or chunks.`);
 }
 
 export async function run(flags: ExportFlags, name: string): Promise<void> {
@@ -50,11 +51,13 @@ export async function run(flags: ExportFlags, name: string): Promise<void> {
     throw new GossamerError('USAGE', `A ${format} export is binary. Add --out ${file}, or redirect it.`);
   }
   let [textless, incomplete] = [0, 0];
+  const leftOut = { copies: 0, views: 0 };
   const options: ExportOptions = {
     ...flags,
     filename: out && basename(out),
     // A live line would get between the pages where those go to the terminal.
     onProgress: out || !process.stdout.isTTY ? showProgress('Read', 'URL') : undefined,
+    onLeftOut: ({ reason }) => void leftOut[reason === 'copy' ? 'copies' : 'views']++,
     onTextless({ url, problem }) {
       textless++;
       say(`No text from ${url}: ${problem}.`);
@@ -74,6 +77,7 @@ export async function run(flags: ExportFlags, name: string): Promise<void> {
       await (await import('./markdown-folder.ts')).updateFolder(out, source);
     else say(`Wrote ${await toFile(out, await exportContent(source, format), () => !hasMetDamage(backend.blobs))}.`);
     if (process.stderr.isTTY) showLive('');
+    if (describeLeftOut(leftOut)) say(`${describeLeftOut(leftOut)} --all keeps them.`);
     if (textless > 0) say(`${counted(textless, 'page')} gave no text.`);
     if (incomplete > 0) say(`${counted(incomplete, 'page is', 'pages are')} incomplete.`);
   });

@@ -49,6 +49,7 @@ export function exportCommands(program: Command): void {
     .option('--columns <a,b,…>', 'records, csv and parquet: only these columns, in this order', columnList)
     .option('--since <run>', 'markdown and chunks: only the pages changed or removed after that run', wholeNumber)
     .option('--no-links', 'markdown and chunks: leave out the addresses of links and images')
+    .option('--all', 'markdown and chunks: keep copies and tool views')
     .option('--chunk-size <characters>', 'the size of a chunk (default: 2000)', wholeNumber)
     .option('--title <text>', "the title of a wacz (default: the job's name and the run)")
     .option('--description <text>', 'the description of a wacz')

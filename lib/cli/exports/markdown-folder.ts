@@ -42,7 +42,7 @@ export async function updateFolder(folder: string, source: ExportSource): Promis
   }
 
   for await (const entry of corpusOf(source)) {
-    if (entry.is === 'removed') remove(entry.url);
+    if (entry.is === 'removed' || entry.is === 'left-out') remove(entry.url);
     if (entry.is !== 'page') continue;
     const [path, document] = [pathOf(entry.url), markdownDocument(entry.page)];
     current.add(path);

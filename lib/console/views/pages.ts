@@ -1,10 +1,11 @@
 /** A run's URLs, and the pages that the search index finds. */
 import { RESULTS } from '../../archive/verdict.ts';
+import { describeLeftOut } from '../../exports/corpus/left-out.ts';
 import { formatSize } from '../../job/units.ts';
-import { type SearchHit, type SearchResults, searchRun } from '../../operations/search.ts';
+import { placeOf, type SearchHit, type SearchResults, searchRun } from '../../operations/search.ts';
 import { countPages, type Listing, pagesIn, type Window } from '../../query/catalog/queries.ts';
 import { counted, figure, hostName } from '../../wording.ts';
-import { choices, idOf, section, shortUrl, subline, table } from '../html/elements.ts';
+import { choices, externalLink, idOf, section, shortUrl, subline, table } from '../html/elements.ts';
 import { clipped, type Content, markup } from '../html/markup.ts';
 import { changedPath, type ServedContext, urlLink } from './context.ts';
 import { answerCell } from './failures.ts';
@@ -28,8 +29,8 @@ export async function textSection(context: ServedContext): Promise<Content> {
     found = await served.slowly(question, `${catalog.commits.length} ${run.endedAt}`, search, WAIT_FOR_SEARCH);
     return { rows: found?.hits ?? [], total: found?.total ?? 0 };
   }
-  const hit = ({ url, title, snippet }: SearchHit): Content =>
-    markup`<li id="${idOf('hit', url)}">${urlLink(context, url, clipped(title) || undefined)}${subline(shortUrl(url))}${snippet}</li>`;
+  const hit = (best: SearchHit): Content =>
+    markup`<li id="${idOf('hit', best.url)}">${urlLink(context, best.url, clipped(placeOf(best)) || undefined)}${subline(externalLink(best.link))}${best.snippet}</li>`;
   const list = await listSection(context, {
     id: 'text',
     title: 'In the text of pages',
@@ -39,6 +40,7 @@ export async function textSection(context: ServedContext): Promise<Content> {
     render: (rows) => [
       found?.isPartial && markup`<p class="soft">No page has all of these words. These have some.</p>`,
       markup`<ol class="hits">${rows.map(hit)}</ol>`,
+      found && describeLeftOut(found.leftOut) && markup`<p class="soft">${describeLeftOut(found.leftOut)}</p>`,
     ],
   });
   return found ? list : section('text', 'In the text of pages', served.indexing.get(run.job) ?? 'Searching…', '');

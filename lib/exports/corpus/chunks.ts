@@ -1,8 +1,9 @@
 /** Cuts a page's Markdown into pieces for a search index or a language model. */
 import { hash } from 'node:crypto';
 import MarkdownIt from 'markdown-it';
+import type { Anchor } from '../../markdown/types.ts';
 import type { MarkdownPage } from '../markdown.ts';
-import { type Notes, notesFor, takeNotes } from './notes.ts';
+import { notesFor, takeNotes, type WithoutNotes } from './notes.ts';
 
 export interface Chunk {
   /** It stays the same for as long as the page has a chunk with this text. */
@@ -11,7 +12,17 @@ export interface Chunk {
   title: string;
   /** The headings that it stands under, outermost first. */
   headings: string[];
+  /** The URL, with the anchor or the PDF's page at which it begins. */
+  link: string;
   text: string;
+}
+
+export interface Cutting {
+  size?: number;
+  isPlainText?: boolean;
+  anchors?: Anchor[];
+  /** True begins a new chunk at every anchor, and not only at headings and a PDF's pages. */
+  atEachAnchor?: boolean;
 }
 
 /** In UTF-16 code units. */
@@ -29,11 +40,17 @@ interface Block {
 interface UnbrokenText {
   text: string;
   head?: string;
+  /** The line on which it, or its paragraph, begins. */
+  line: number;
 }
 
 /** How much of a chunk's size a text takes. */
 type Measure = (text: string) => number;
 
+/** Whether two lines must lie in different chunks. */
+type Breaks = (from: number, to: number) => boolean;
+
+const never: Breaks = () => false;
 const lengthOf: Measure = (text) => text.trimEnd().length;
 
 /** Ever finer places to cut prose: after lines, sentences and words. */
@@ -77,17 +94,22 @@ function piecesOf(
   end: number,
   room: number,
   measure: Measure,
+  breaks: Breaks = never,
 ): UnbrokenText[] {
   const own = lines.slice(start, end);
   const text = own.join('');
-  if (measure(text) <= room || type === 'fence' || type === 'code_block') return [{ text }];
+  const isWhole = measure(text) <= room && !breaks(start, end - 1);
+  if (isWhole || type === 'fence' || type === 'code_block') return [{ text, line: start }];
   if (type === 'table') {
     const head = own.slice(0, 2).join('');
-    return [{ text: own.slice(0, 3).join('') }, ...own.slice(3).map((row) => ({ text: row, head }))];
+    return [
+      { text: own.slice(0, 3).join(''), line: start },
+      ...own.slice(3).map((row) => ({ text: row, head, line: start })),
+    ];
   }
-  if (children.length === 0) return cutProse(text, room, measure).map((part) => ({ text: part }));
+  if (children.length === 0) return cutProse(text, room, measure).map((part) => ({ text: part, line: start }));
   return children.flatMap((child, index) =>
-    piecesOf(child, lines, index === 0 ? start : child.start, children[index + 1]?.start ?? end, room, measure),
+    piecesOf(child, lines, index === 0 ? start : child.start, children[index + 1]?.start ?? end, room, measure, breaks),
   );
 }
 
@@ -97,22 +119,25 @@ function dedented(text: string): string {
   return indent === 0 ? text : text.replace(new RegExp(`^ {1,${indent}}`, 'gm'), '');
 }
 
-function packed(pieces: UnbrokenText[], size: number, measure: Measure): string[] {
-  const texts: string[] = [];
+function packed(pieces: UnbrokenText[], size: number, measure: Measure, breaks: Breaks = never): UnbrokenText[] {
+  const packs: UnbrokenText[] = [];
   const fits = (before: string, text: string): boolean =>
     before.length + lengthOf(text) <= size && measure(before + text) <= size;
-  for (const { text, head = '' } of pieces) {
-    const last = texts.at(-1);
-    // What is too long anyway keeps its heading.
-    const followsHeading = last !== undefined && !fits('', text) && /^#+ .*\s*$/.test(last);
-    if (last !== undefined && (fits(last, text) || followsHeading || text.trim() === ''))
-      texts[texts.length - 1] = last + text;
-    else texts.push(fits(head, text) ? head + text : text);
+  for (const { text, head = '', line } of pieces) {
+    const last = packs.at(-1);
+    const isApart = last !== undefined && breaks(last.line, line);
+    // What is too long anyway, or has an anchor of its own, keeps its heading.
+    const followsHeading =
+      last && (!fits('', text) || (isApart && fits(last.text, text))) && /^#+ .*\s*$/.test(last.text);
+    if (last && ((!isApart && fits(last.text, text)) || followsHeading || text.trim() === '')) {
+      last.text += text;
+      if (isApart && followsHeading) last.line = line;
+    } else packs.push({ text: fits(head, text) ? head + text : text, line });
   }
-  return texts;
+  return packs;
 }
 
-function withoutNotes(markdown: string, isPlainText: boolean): { body: string; notes: Notes } {
+function withoutNotes(markdown: string, isPlainText: boolean): WithoutNotes {
   if (isPlainText || !/^\[\^/m.test(markdown)) return { body: markdown, notes: new Map() };
   const code = new Set<number>();
   for (const { type, map } of markdownParser.parse(markdown, {}))
@@ -124,15 +149,29 @@ function cutNote(note: string, size: number): string[] {
   const text = note.replace(/^(?: {4}|\t)/gm, '');
   const lines = text.split(/(?<=\n)/);
   const whole = { type: 'section', start: 0, children: blocksIn(text, false) };
-  return packed(piecesOf(whole, lines, 0, lines.length, size, lengthOf), size, lengthOf);
+  return packed(piecesOf(whole, lines, 0, lines.length, size, lengthOf), size, lengthOf).map((part) => part.text);
 }
 
+/** The fragment that holds on each line of a page. */
+function fragmentsOf(anchors: Anchor[], markdown: string): string[] {
+  const fragments = Array<string>(anchors.length > 0 ? markdown.split('\n').length : 0).fill('');
+  for (const [index, { line, fragment }] of anchors.entries()) fragments.fill(fragment, line, anchors[index + 1]?.line);
+  return fragments;
+}
+
+/** The URL of an app's route already has its fragment. */
+const linkTo = (url: string, fragment: string): string =>
+  fragment && !url.includes('#') ? `${url}#${encodeURI(fragment.replace(/\p{Cs}/gu, ''))}` : url;
+
 export function chunksOf(
-  { url, title, markdown: whole }: MarkdownPage,
-  size = CHUNK_SIZE,
-  isPlainText = false,
+  { url, title, markdown: whole }: Pick<MarkdownPage, 'url' | 'title' | 'markdown'>,
+  { size = CHUNK_SIZE, isPlainText = false, anchors = [], atEachAnchor = false }: Cutting = {},
 ): Chunk[] {
-  const { body: markdown, notes } = withoutNotes(whole, isPlainText);
+  const { body: markdown, notes, origins } = withoutNotes(whole, isPlainText);
+  const fragments = fragmentsOf(anchors, whole);
+  const fragmentAt = (line: number): string => fragments[origins?.[line] ?? line] ?? '';
+  const breaks = (from: number, to: number): boolean =>
+    fragmentAt(from) !== fragmentAt(to) && (atEachAnchor || /^page=\d+$/.test(fragmentAt(to)));
   const carriedBy = (text: string): string[] => notesFor(text, notes).filter((note) => note.length <= size);
   const withNotes = (text: string): string => [text.trimEnd(), ...carriedBy(text)].join('\n\n');
   // Notes take at most half the size from their text, which would otherwise be cut to single words.
@@ -148,10 +187,11 @@ export function chunksOf(
   const chunks: Chunk[] = [];
   const repeats = new Map<string, number>();
   let path: NonNullable<Block['heading']>[] = [];
+  let link = url;
   const add = (text: string): void => {
     repeats.set(text, (repeats.get(text) ?? 0) + 1);
     const id = hash('sha256', JSON.stringify([url, text, repeats.get(text)])).slice(0, 32);
-    chunks.push({ id, url, title, headings: path.map((above) => above.text), text });
+    chunks.push({ id, url, title, headings: path.map((above) => above.text), link, text });
   };
   const unwritten = new Set(notes.values());
   const addNote = (note: string): void => cutNote(note, size).forEach((part) => add(dedented(part).trimEnd()));
@@ -164,17 +204,16 @@ export function chunksOf(
     const isBare = heading && lines.slice(first, end).filter((line) => line.trim()).length === 1;
     if (isBare && notesFor(lines[start]!, notes).length === 0 && (next?.heading?.depth ?? 0) > heading.depth) continue;
     const room = Math.max(size / 2, size - (heading ? lines[start]!.length + 1 : 0));
-    for (const written of packed(
-      piecesOf({ type: 'section', start, children }, lines, first, end, room, measure),
-      size,
-      measure,
-    )) {
+    const pieces = piecesOf({ type: 'section', start, children }, lines, first, end, room, measure, breaks);
+    for (const { text: written, line } of packed(pieces, size, measure, breaks)) {
+      link = linkTo(url, fragmentAt(line));
       const isIndentedCode = written.startsWith('    ') && children.some((block) => block.type === 'code_block');
       const text = (isIndentedCode ? written : dedented(written)).trimEnd();
       if (text || notes.size === 0) add(withNotes(text));
       for (const note of notesFor(text, notes)) if (unwritten.delete(note) && note.length > size) addNote(note);
     }
   }
+  link = url;
   unwritten.forEach(addNote);
   return chunks;
 }

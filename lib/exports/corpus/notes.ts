@@ -3,6 +3,13 @@
 /** Each definition as it is written, by its label in lower case. */
 export type Notes = ReadonlyMap<string, string>;
 
+export interface WithoutNotes {
+  body: string;
+  notes: Notes;
+  /** For each line of the body, its number in the whole page. */
+  origins?: number[];
+}
+
 const DEFINITION = /^\[\^([^\s\]]{1,100})\]:/;
 /** Escapes and code are matched so that a pattern such as `[^a]` in them is passed over. */
 const MARK = /\\[^]|(?<!`)(`+)(?!`)[^]*?(?<!`)\1(?!`)|\[\^([^\s\]]{1,100})\]/g;
@@ -33,21 +40,26 @@ function endOfNote(lines: string[], start: number): number {
 }
 
 /** Takes out the definitions that the page refers to. `isCode` says whether a line is in a code block. */
-export function takeNotes(markdown: string, isCode: (line: number) => boolean): { body: string; notes: Notes } {
+export function takeNotes(markdown: string, isCode: (line: number) => boolean): WithoutNotes {
   const lines = markdown.split(/(?<=\n)/);
   const used = new Set(markdown.split('\n\n').flatMap(labelsIn));
   const notes = new Map<string, string>();
+  const origins: number[] = [];
   let body = '';
   for (let at = 0; at < lines.length;) {
     const label = DEFINITION.exec(lines[at]!)?.[1]!.toLowerCase();
     if (label === undefined || !used.has(label) || notes.has(label) || isCode(at)) {
+      origins.push(at);
       body += lines[at++];
       continue;
     }
     const end = endOfNote(lines, at);
     notes.set(label, lines.slice(at, end).join('').trimEnd());
-    if (lines[at - 1]?.trim()) body += '\n';
+    if (lines[at - 1]?.trim()) {
+      origins.push(at);
+      body += '\n';
+    }
     at = end;
   }
-  return { body, notes };
+  return { body, notes, origins };
 }

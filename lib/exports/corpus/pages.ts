@@ -7,11 +7,13 @@ import { urlStore } from '../../frontier/url-store.ts';
 import type { Job } from '../../job/schema.ts';
 import { Document } from '../../document/document.ts';
 import { kindOf } from '../../document/kind.ts';
-import { type PageMarkdown, toMarkdown } from '../../markdown/index.ts';
+import { convertPage } from '../../markdown/index.ts';
+import type { Anchor, Conversion, PageMarks } from '../../markdown/types.ts';
 import { markdownOptionsOf } from '../../pipeline/extractors/markdown-options.ts';
 import { endIdleThreads } from '../../threads/index.ts';
 import { isoTime } from '../../wording.ts';
 import type { MarkdownPage } from '../markdown.ts';
+import type { LeftOutPage } from './left-out.ts';
 import { type RunReader, openReader, currentPages } from '../../reader/run-reader.ts';
 import { readPages } from '../../reader/stored.ts';
 import { type StoredVersion, type Version, versionAt, versionIn, versionOf } from './versions.ts';
@@ -28,8 +30,21 @@ export interface CorpusOptions {
   onProgress?(done: number): void;
 }
 
+export interface PageEntry {
+  is: 'page';
+  url: string;
+  page: MarkdownPage;
+  isPlainText: boolean;
+  anchors?: Anchor[];
+  marks?: PageMarks;
+  /** What its `meta` and its headers tell robots. */
+  robots?: string[];
+}
+
 export type CorpusEntry =
-  | { is: 'page'; url: string; page: MarkdownPage; isPlainText: boolean }
+  | PageEntry
+  /** `wasIn` says that the run which it is compared with had it in its corpus. */
+  | ({ is: 'left-out'; wasIn?: boolean } & LeftOutPage)
   | { is: 'removed'; url: string }
   | { is: 'textless'; url: string; problem: string };
 
@@ -111,15 +126,16 @@ export async function* corpusEntries(
     { url, answer, former, isEmbed, ...stored }: CorpusPage,
     document: Document,
   ): Promise<CorpusEntry | undefined> {
-    const read = (page: Document): Promise<PageMarkdown> =>
-      toMarkdown(page, { ...optionsFor(url), ...(links === false && { links }) });
-    const { title, markdown, problem = stored.problem } = await read(document);
+    const read = (page: Document): Promise<Conversion> =>
+      convertPage(page, { ...optionsFor(url), ...(links === false && { links }) });
+    const { title, markdown, anchors, marks, problem = stored.problem } = await read(document);
     if (!markdown) return isEmbed ? undefined : { is: 'textless', url, problem: problem! };
     const formerly = former && (await unlessDamaged(readDocument(blobs, reader.job, { ...readableOf(former), url })));
     const old = formerly && (await read(formerly));
     if (old?.title === title && old.markdown === markdown) return undefined;
     const page = { url, title, fetchedAt: isoTime(answer.checkedAt), ...(problem && { problem }), markdown };
-    return { is: 'page', url, page, isPlainText: kindOf(document) === 'text' };
+    const robots = [marks?.robots ?? [], document.head.headers['x-robots-tag'] ?? []].flat();
+    return { is: 'page', url, page, isPlainText: kindOf(document) === 'text', anchors, marks, robots };
   }
 
   async function* converted(wanted: CorpusPage[]): AsyncGenerator<CorpusEntry | undefined> {

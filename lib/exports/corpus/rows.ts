@@ -13,17 +13,21 @@ export const SMALLEST_CHUNK_SIZE = 100;
 
 type Entries = AsyncIterable<CorpusEntry>;
 
+const isRemoval = (entry: CorpusEntry): boolean =>
+  entry.is === 'removed' || (entry.is === 'left-out' && entry.wasIn === true);
+
 export async function* markdownRows(entries: Entries, since?: number): AsyncGenerator<MarkdownPage | RemovedPage> {
   for await (const entry of entries) {
     if (entry.is === 'page') yield entry.page;
-    else if (entry.is === 'removed' && since !== undefined) yield { url: entry.url, removed: true };
+    else if (isRemoval(entry) && since !== undefined) yield { url: entry.url, removed: true };
   }
 }
 
 export async function* chunkRows(entries: Entries, since?: number, size?: number): AsyncGenerator<Chunk | RemovedPage> {
   const { chunksOf } = await import('./chunks.ts');
   for await (const entry of entries) {
-    if (entry.is === 'page') yield* chunksOf(entry.page, size, entry.isPlainText);
-    else if (entry.is === 'removed' && since !== undefined) yield { url: entry.url, removed: true };
+    if (entry.is === 'page')
+      yield* chunksOf(entry.page, { size, isPlainText: entry.isPlainText, anchors: entry.anchors });
+    else if (isRemoval(entry) && since !== undefined) yield { url: entry.url, removed: true };
   }
 }

@@ -5,7 +5,7 @@ import { counted, figure, someOf } from '../../wording.ts';
 import type { Document } from '../../document/document.ts';
 import { runInThread } from '../../threads/index.ts';
 import { pdfLinksTask, pdfTask } from '../tasks.ts';
-import type { PageMarkdown } from '../types.ts';
+import type { Anchor, Conversion } from '../types.ts';
 import type { PdfPart } from './read.ts';
 
 const MOST_PAGES = 2000;
@@ -23,7 +23,17 @@ export async function pdfLinks(page: Document): Promise<{ title: string; links: 
 
 const named = (pages: number[]): string => `${pages.length === 1 ? 'page' : 'pages'} ${someOf(pages.map(figure))}`;
 
-export async function pdfMarkdown(page: Document, links: boolean | undefined): Promise<PageMarkdown> {
+/** The parts' anchors, by the lines of their joined text. */
+function anchorsOf(parts: PdfPart[]): Anchor[] {
+  let next = 0;
+  return parts.flatMap(({ markdown, anchors }) => {
+    const first = next;
+    if (markdown) next += markdown.split('\n').length + 1;
+    return anchors.map(({ line, fragment }) => ({ line: first + line, fragment }));
+  });
+}
+
+export async function pdfMarkdown(page: Document, links: boolean | undefined): Promise<Conversion> {
   checkSize(page);
   let untabled: string | undefined;
   /** What stops the search for tables must not cost the text. */
@@ -58,5 +68,11 @@ export async function pdfMarkdown(page: Document, links: boolean | undefined): P
       markdown ? `${named(scanned)} of the PDF may be scanned, and gave no text` : 'the PDF is a scan, with no text',
     );
   }
-  return { title, markdown, ...(author && { author }), ...(problems.length > 0 && { problem: problems.join('; ') }) };
+  return {
+    title,
+    markdown,
+    anchors: anchorsOf(parts),
+    ...(author && { author }),
+    ...(problems.length > 0 && { problem: problems.join('; ') }),
+  };
 }

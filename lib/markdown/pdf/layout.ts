@@ -137,6 +137,8 @@ function creditsIn(page: Line[], isLarge: (line: Line) => boolean): Set<Line> {
   return new Set(front.filter((line) => isLarge(line) && !isSection(line) && !opensText(line)));
 }
 
+const anchorOf = ({ page }: Line): Heading['data'] => ({ anchor: `page=${page}` });
+
 /** `firstPage` is the number of the first of the pages. */
 export function layOut(pages: Line[][], firstPage: number): RootContent[] {
   const inCells = pages.flat().flatMap(({ table = [] }) => table.flat(2).filter(({ size }) => size > 1));
@@ -186,22 +188,32 @@ export function layOut(pages: Line[][], firstPage: number): RootContent[] {
     const spans = joined(group, isCompound);
     const words = collapse(spans.map((span) => span.text).join(''));
     const depth = depthOf(first) as Heading['depth'] | 0;
-    if (first.table) blocks.push(tableOf(first.table, isCompound));
+    const data = anchorOf(first);
+    if (first.table) blocks.push({ ...tableOf(first.table, isCompound), data });
     else if (depth && words.length <= LONGEST_HEADING && /\p{L}/u.test(words)) {
-      blocks.push({ type: 'heading', depth, children: [text(words), ...phrasingOf(spans.filter(({ note }) => note))] });
+      blocks.push({
+        type: 'heading',
+        depth,
+        data,
+        children: [text(words), ...phrasingOf(spans.filter(({ note }) => note))],
+      });
     } else if (first.pitch && group.every(({ pitch }) => pitch) && !spans.some(({ note }) => note))
-      blocks.push({ type: 'code', value: codeOf(group) });
+      blocks.push({ type: 'code', data, value: codeOf(group) });
     else if (BULLET.test(first.text)) {
       const children = phrasingOf(spans.with(0, { ...spans[0], text: spans[0]!.text.replace(BULLET, '') }));
-      const item = { type: 'listItem' as const, children: [{ type: 'paragraph' as const, children }] };
+      const item = { type: 'listItem' as const, children: [{ type: 'paragraph' as const, data, children }] };
       const last = blocks.at(-1);
       if (last?.type === 'list') last.children.push(item);
       else blocks.push({ type: 'list', spread: false, children: [item] });
-    } else blocks.push({ type: 'paragraph', children: phrasingOf(spans) });
+    } else blocks.push({ type: 'paragraph', data, children: phrasingOf(spans) });
   }
   for (const [identifier, note] of notes) {
     const children = phrasingOf(joined(note, isCompound));
-    blocks.push({ type: 'footnoteDefinition', identifier, children: [{ type: 'paragraph', children }] });
+    blocks.push({
+      type: 'footnoteDefinition',
+      identifier,
+      children: [{ type: 'paragraph', data: anchorOf(note[0]!), children }],
+    });
   }
   return blocks;
 }

@@ -25,6 +25,8 @@ export interface Line {
   y: number;
   /** The size of most of its letters. */
   size: number;
+  /** The number of its page. */
+  page?: number;
   /** The width of a letter, if all are in a fixed-width font. */
   pitch?: number;
   /** A table stands among the lines as one without text. These are its rows, their cells and the cells' lines. */

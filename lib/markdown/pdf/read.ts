@@ -6,8 +6,9 @@ import { messageOf } from '../../errors.ts';
 import type { Document } from '../../document/document.ts';
 import { collapse } from '../../document/visible-text.ts';
 import { isRealTitle } from '../titles.ts';
+import type { Anchor } from '../types.ts';
 import { resolve } from '../writing/addresses.ts';
-import { serialize } from '../writing/serialize.ts';
+import { serializeAnchored } from '../writing/serialize.ts';
 import { layOut } from './layout.ts';
 import { findRegions, hasTextSideBySide } from './regions.ts';
 import type { LinkArea } from './lines.ts';
@@ -32,6 +33,7 @@ export interface PdfPart {
   author: string;
   pageCount: number;
   markdown: string;
+  anchors: Anchor[];
   /** The pages that draw something and have no text. */
   scanned: number[];
   /** The pages that could not be read, and those in a font whose letters are unknown. */
@@ -126,9 +128,18 @@ export const readPdfPart = (document: Document, { first, last, links = true, tab
       document.body,
       parted.map(({ number }) => number),
     );
-    const pages = drawn.map(({ number, pieces, areas }) => linesOfPage(pieces, areas, regions.get(number)));
+    const pages = drawn.map(({ number, pieces, areas }) =>
+      linesOfPage(pieces, areas, regions.get(number)).map((line) => ({ ...line, page: number })),
+    );
     const blocks = layOut(pages, first);
     const heading = blocks.slice(0, 5).find((block) => block.type === 'heading')?.children[0];
     const shown = heading?.type === 'text' ? heading.value : (pages[0]?.[0]?.text.slice(0, 150) ?? '');
-    return { title: title || shown, author, pageCount: pdf.numPages, markdown: serialize(blocks), scanned, unreadable };
+    return {
+      title: title || shown,
+      author,
+      pageCount: pdf.numPages,
+      ...serializeAnchored(blocks),
+      scanned,
+      unreadable,
+    };
   });

@@ -2,6 +2,7 @@
 import type { BlockContent, Heading, ListItem, RootContent } from 'mdast';
 import { type Box, findBoxes, isBox } from '../boxes.ts';
 import { isBlock, isHeading, setOf, withClass } from '../elements.ts';
+import type { MarkAnchor } from './anchors.ts';
 import { languageOf } from './code.ts';
 import { withFieldsApart } from './fields.ts';
 import type { Footnotes } from './footnotes.ts';
@@ -32,7 +33,12 @@ const quote = (children: BlockContent[], unlessCode: 'every' | 'some'): BlockCon
     ? children
     : [{ type: 'blockquote', children }];
 
-export function writeBlocks(content: Box, footnotes: Footnotes, settings: InlineSettings): RootContent[] {
+export function writeBlocks(
+  content: Box,
+  footnotes: Footnotes,
+  settings: InlineSettings,
+  markAnchor?: MarkAnchor,
+): RootContent[] {
   const tabs = findTabs(content);
   let nesting = 0;
   const inside = (box: Box): MarkdownNode[] =>
@@ -131,6 +137,8 @@ export function writeBlocks(content: Box, footnotes: Footnotes, settings: Inline
   function writeElement(box: Box): MarkdownNode[] {
     if (!isBlock(box.tag)) return writeInline(box, () => inside(box), settings);
     const blocks = writeBlock(box);
+    if (isHeading(box.tag) || box.tag === 'dt' || box.tag === 'summary' || box.element.attribs.role === 'heading')
+      markAnchor?.(box.element, blocks);
     // Even an empty block parts the words on its two sides.
     return blocks.length > 0 ? blocks : [text(' ')];
   }

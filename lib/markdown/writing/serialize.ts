@@ -2,7 +2,15 @@ import type { Image, Link, RootContent, Text } from 'mdast';
 import { gfmFootnoteToMarkdown } from 'mdast-util-gfm-footnote';
 import { gfmStrikethroughToMarkdown } from 'mdast-util-gfm-strikethrough';
 import { gfmTableToMarkdown } from 'mdast-util-gfm-table';
-import { type Handle, type Options, toMarkdown } from 'mdast-util-to-markdown';
+import { defaultHandlers, type Handle, type Options, toMarkdown } from 'mdast-util-to-markdown';
+import type { Anchor } from '../types.ts';
+
+declare module 'mdast' {
+  interface Data {
+    /** The fragment that leads to a block. */
+    anchor?: string;
+  }
+}
 
 /** The library also escapes `snake_case` and `AT&T`, which no reader takes for markup, and which people search for. */
 const NEEDLESS_ESCAPE = /(?<=[\p{L}\p{N}])\\(?=_[\p{L}\p{N}])|\\(?=&[A-Za-z])(?!&\w+;)/gu;
@@ -45,14 +53,37 @@ const html: Handle = (node: Text, _parent, state) =>
 
 const startingWith = (handle: Handle, first: string): Handle => Object.assign(handle, { peek: () => first });
 
+const tables = gfmTableToMarkdown({ tablePipeAlign: false });
+
 const OPTIONS: Options = {
   bullet: '-',
   rule: '-',
-  extensions: [gfmTableToMarkdown({ tablePipeAlign: false }), gfmFootnoteToMarkdown(), gfmStrikethroughToMarkdown()],
+  extensions: [tables, gfmFootnoteToMarkdown(), gfmStrikethroughToMarkdown()],
   handlers: { text, html: startingWith(html, '<'), link: startingWith(link, '['), image: startingWith(image, '!') },
 };
 
 export const serialize = (children: RootContent[]): string => toMarkdown({ type: 'root', children }, OPTIONS).trimEnd();
+
+/** The same, with the lines on which the blocks that have an anchor begin. */
+export function serializeAnchored(children: RootContent[]): { markdown: string; anchors: Anchor[] } {
+  const anchors: Anchor[] = [];
+  const noting =
+    (handle: Handle): Handle =>
+    (node: RootContent, parent, state, info) => {
+      const fragment = node.data?.anchor;
+      if (fragment !== undefined && fragment !== (anchors.at(-1)?.fragment ?? ''))
+        anchors.push({ line: info.now.line - 1, fragment });
+      return handle(node, parent, state, info);
+    };
+  const handlers = {
+    ...OPTIONS.handlers,
+    heading: noting(defaultHandlers.heading),
+    paragraph: noting(defaultHandlers.paragraph),
+    code: noting(defaultHandlers.code),
+    table: noting(tables.handlers!.table!),
+  };
+  return { markdown: toMarkdown({ type: 'root', children }, { ...OPTIONS, handlers }).trimEnd(), anchors };
+}
 
 /** Plain text as one paragraph of Markdown. */
 export const escapeText = (value: string): string =>

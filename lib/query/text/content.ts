@@ -1,13 +1,22 @@
-/** What of a page is indexed: its title, its headings, its records and its text. */
-import type { Outcome } from '../../archive/outcome.ts';
+/** What of a page is indexed: its title, its records and its passages. */
+import { chunksOf } from '../../exports/corpus/chunks.ts';
+import type { PageEntry } from '../../exports/corpus/pages.ts';
+import { plainLinesOf } from '../../exports/corpus/plain-text.ts';
+import type { StoredRecord } from '../../pipeline/records.ts';
 
-export interface PageContent {
-  title: string;
-  headings: string;
-  records: string;
+export interface Passage {
+  headings: string[];
+  link: string;
   text: string;
 }
 
+export interface PageContent {
+  title: string;
+  records: string;
+  passages: Passage[];
+}
+
+const PASSAGE_SIZE = 800;
 const LONGEST_RECORDS = 20_000;
 /** An article's text is the page's own, and addresses and pictures are not searched for. */
 const UNSEARCHED_FIELDS = new Set(['markdown', 'url', 'image', 'images']);
@@ -20,25 +29,15 @@ function valuesOf(name: string, value: unknown): string[] {
   return typeof value === 'boolean' ? [] : [String(value)];
 }
 
-export function recordText({ pageState }: Outcome): string {
-  const values = (pageState?.records ?? []).flatMap(({ fields }) => valuesOf('', fields));
+export function recordText(records: StoredRecord[]): string {
+  const values = records.flatMap(({ fields }) => valuesOf('', fields));
   return [...new Set(values)].join(' · ').slice(0, LONGEST_RECORDS);
 }
 
-const withoutMarkup = (line: string): string =>
-  line
-    .replace(/^(?:\s*(?:>|[-*+] |#{1,6} ))+|^[\s|:-]+$|!?\[(?=[^\]]*\]\()|\]\([^)\s]*\)|<\/?(?:sup|sub|br)>/g, '')
-    .replace(/\\(\p{P}|\p{S})|\*+|`+|~~|(\|)/gu, (_, escaped?: string, bar?: string) => escaped ?? (bar ? ' ' : ''));
-
-/** Code stays as it is, and a `#` in it is no heading. */
-export function plainTextOf(markdown: string): Pick<PageContent, 'headings' | 'text'> {
-  const [headings, text]: [string[], string[]] = [[], []];
-  let fence = '';
-  for (const line of markdown.split('\n')) {
-    const mark = /^[\s>]*(`{3,}|~{3,})/.exec(line)?.[1];
-    if (mark && (!fence || mark.startsWith(fence))) fence = fence ? '' : mark;
-    else if (line) text.push(fence ? line : withoutMarkup(line));
-    if (!fence && /^#{1,6} /.test(line)) headings.push(text.at(-1)!);
-  }
-  return { headings: headings.join('\n'), text: text.join('\n') };
-}
+/** A passage is a small chunk, as plain text. */
+export const passagesOf = ({ page, isPlainText, anchors }: PageEntry): Passage[] =>
+  chunksOf(page, { size: PASSAGE_SIZE, isPlainText, anchors, atEachAnchor: true }).map(({ headings, link, text }) => ({
+    headings,
+    link,
+    text: isPlainText ? text : plainLinesOf(text).join('\n'),
+  }));

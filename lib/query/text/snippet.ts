@@ -1,33 +1,34 @@
-/** The passage of a page that shows most of a query. */
+/** The part of a text that shows most of a query. */
+import { wordsOf } from '../words.ts';
+import { createStemmer, finderOf } from './passages.ts';
 import type { Term } from './query.ts';
-import { type Word, wordsOf } from '../words.ts';
 
-const LENGTH = 200;
-const LEAD = 50;
+const LEAD_SHARE = 0.25;
 /** A longer text is searched only around the first place where a term's first word stands. */
 const SEARCHED = 30_000;
 
-/** The index compares English words by their stems. This comes near enough to find the passage. */
-const stemOf = (word: string): string =>
-  word.length > 4 ? word.replace(/(?:ing|ed|ies|es|e|s|y)$/, '').replace(/(.)\1$/, '$1') : word.replace(/s$/, '');
-
-function hitsIn(words: Word[], terms: Term[]): { term: number; start: number }[] {
-  const stems = words.map(({ text }) => stemOf(text));
-  const wanted = terms.map((term) => term.words.map(stemOf));
-  const fits = (term: number, at: number): boolean =>
-    wanted[term]!.every((stem, index, all) =>
-      terms[term]!.isPrefix && index === all.length - 1
-        ? words[at + index]?.text.startsWith(stem)
-        : stems[at + index] === stem,
-    );
-  return words.flatMap(({ start }, at) => terms.flatMap((_, term) => (fits(term, at) ? { term, start } : [])));
+function hitsIn(text: string, terms: Term[]): { term: number; start: number }[] {
+  const stemOf = createStemmer();
+  const words = [...wordsOf(text)];
+  const stems = words.map((word) => stemOf(word.text));
+  const lower = text.toLowerCase();
+  const hits = terms.flatMap((term, index) => {
+    const starts = finderOf(term, stemOf)(stems).map((at) => words[at]!.start);
+    // It may be a part of a word, or be written with hyphens.
+    const within =
+      starts.length > 0
+        ? -1
+        : lower.search(new RegExp([...term.words.join('').replace(/[+#]/g, '')].join('[-_‐‑]?'), 'u'));
+    return (within < 0 ? starts : [within]).map((start) => ({ term: index, start }));
+  });
+  return hits.sort((a, b) => a.start - b.start);
 }
 
-function bestStart(text: string, terms: Term[]): number | undefined {
-  const hits = hitsIn([...wordsOf(text)], terms);
+function bestStart(text: string, terms: Term[], reach: number): number | undefined {
+  const hits = hitsIn(text, terms);
   let best = { start: undefined as number | undefined, terms: 0 };
   for (const [index, { start }] of hits.entries()) {
-    const near = hits.slice(index, index + 50).filter((hit) => hit.start < start + LENGTH - LEAD);
+    const near = hits.slice(index, index + 50).filter((hit) => hit.start < start + reach);
     const count = new Set(near.map(({ term }) => term)).size;
     if (count > best.terms) best = { start, terms: count };
     if (count === terms.length) break;
@@ -35,22 +36,21 @@ function bestStart(text: string, terms: Term[]): number | undefined {
   return best.start;
 }
 
-function startOf(text: string, terms: Term[]): number {
+function startOf(text: string, terms: Term[], reach: number): number {
   const lower = text.length > SEARCHED ? text.toLowerCase() : '';
   const rarest = Math.max(0, ...terms.map(({ words }) => lower.indexOf(words.join(' '))));
   const from = Math.max(0, rarest - SEARCHED / 2);
-  const found = bestStart(text.slice(from, from + SEARCHED), terms);
+  const found = bestStart(text.slice(from, from + SEARCHED), terms, reach);
   return found === undefined ? 0 : from + found;
 }
 
-export function snippetOf(text: string, terms: Term[]): string {
-  const at = startOf(text, terms);
-  const from = Math.max(0, at - LEAD);
+/** About `length` characters of a text, with `…` where it is cut. */
+export function excerptOf(text: string, terms: Term[], length: number): string {
+  if (text.length <= length) return text;
+  const at = startOf(text, terms, length * (1 - LEAD_SHARE));
+  const from = Math.max(0, at - length * LEAD_SHARE);
   const lead = from > 0 ? `…${text.slice(from, at).replace(/^\S*\s/, '')}` : text.slice(0, at);
-  const end = from + LENGTH;
+  const end = from + length;
   const tail = end < text.length ? `${text.slice(at, end).replace(/\s\S{0,20}$/, '')}…` : text.slice(at);
-  return (lead + tail)
-    .replace(/\s+/g, ' ')
-    .replace(/\p{Cs}/gu, '')
-    .trim();
+  return (lead + tail).replace(/\p{Cs}/gu, '').trim();
 }

@@ -1,46 +1,24 @@
 /** Brings the index up to a run. It reads only the commits that are new to it, and converts only the pages that changed. */
-import { hash } from 'node:crypto';
 import type { Storage } from '../../archive/commits.ts';
 import { watchDamage } from '../../archive/damage.ts';
 import type { Outcome } from '../../archive/outcome.ts';
-import { createRecall } from '../../archive/recall.ts';
-import { corpusEntries, isSetAside } from '../../exports/corpus/pages.ts';
-import { versionOf } from '../../exports/corpus/versions.ts';
+import { corpusEntries } from '../../exports/corpus/pages.ts';
+import { signsOf } from '../../exports/corpus/signs.ts';
 import type { Job } from '../../job/schema.ts';
-import { VERSIONS } from '../../pipeline/versions.ts';
 import { openReader, type RunReader } from '../../reader/run-reader.ts';
 import { findRun, isBeingDeleted, type Run } from '../../run/run.ts';
-import { plainTextOf, recordText } from './content.ts';
+import { passagesOf } from './content.ts';
 import type { IndexedPage, TextIndex } from './tables.ts';
+import { type PageVersion, pageVersions, readingOf } from './versions.ts';
 
 export type IndexProgress = (done: number, total: number) => void;
 
-type ChangedPage = IndexedPage & { title: string; records: string };
-
 const PAGES_A_TRANSACTION = 500;
 
-const digestOf = (value: unknown): string => hash('sha1', JSON.stringify(value), 'base64url');
-
-/** Names all that decides which text a stored page gives. */
-const readingOf = ({ extract }: Job): string =>
-  digestOf([VERSIONS.article, extract.filter(({ type }) => type === 'article')]);
-
-async function changedPages(index: TextIndex, reader: RunReader, reading: string): Promise<Map<string, ChangedPage>> {
-  const recall = createRecall(reader.storage, reader.job);
-  async function pageOf(outcome: Outcome): Promise<ChangedPage> {
-    const stored = isSetAside(outcome) ? undefined : await versionOf(recall, outcome);
-    const answer = typeof stored === 'object' ? stored.answer : undefined;
-    const records = answer ? recordText(outcome) : '';
-    const version = digestOf([reading, outcome.url, answer && (answer.rendered ?? answer).digest, records]);
-    return { id: outcome.id, url: outcome.url, version, title: answer?.title ?? '', records };
-  }
-
-  const changed = new Map<string, ChangedPage>();
-  for (const commit of reader.commits) {
-    const pages: ChangedPage[] = [];
-    for (const outcome of await reader.pagesOf(commit)) pages.push(await pageOf(outcome));
+async function changedPages(index: TextIndex, reader: RunReader, job: Job): Promise<Map<string, PageVersion>> {
+  const changed = new Map<string, PageVersion>();
+  for await (const pages of pageVersions(reader, job))
     for (const page of index.keep(pages, reader.run)) changed.set(page.url, page);
-  }
   return changed;
 }
 
@@ -48,7 +26,7 @@ async function indexPages(
   index: TextIndex,
   reader: RunReader,
   job: Job,
-  changed: Map<string, ChangedPage>,
+  changed: Map<string, PageVersion>,
   onProgress?: IndexProgress,
 ): Promise<void> {
   const total = changed.size;
@@ -59,8 +37,9 @@ async function indexPages(
     const page = changed.get(entry.url);
     if (entry.is !== 'page' || !page) continue;
     changed.delete(entry.url);
-    const text = entry.isPlainText ? { headings: '', text: entry.page.markdown } : plainTextOf(entry.page.markdown);
-    ready.push({ ...page, content: { title: entry.page.title || page.title, records: page.records, ...text } });
+    const { signs, lines } = signsOf(entry);
+    const content = { title: entry.page.title || page.title, records: page.records, passages: passagesOf(entry) };
+    ready.push({ ...page, content, signed: { page: { ...signs, ...page.standing }, lines } });
     if (ready.length >= PAGES_A_TRANSACTION) index.put(ready.splice(0), reader.run);
     onProgress?.(total - changed.size, total);
   }
@@ -70,7 +49,7 @@ async function indexPages(
     ready.push({
       ...page,
       version,
-      content: title || records ? { title, records, headings: '', text: '' } : undefined,
+      content: title || records ? { title, records, passages: [] } : undefined,
     });
   }
   index.put(ready, reader.run);
@@ -98,8 +77,9 @@ export async function updateText(
   if (ended && done.has(ended)) return;
   const whole = await openReader(storage, run);
   const reader = { ...whole, commits: whole.commits.filter(({ segment }) => !done.has(segment)) };
-  const changed = await changedPages(index, reader, reading);
+  const changed = await changedPages(index, reader, job);
   if (changed.size > 0) await indexPages(index, reader, job, changed, onProgress);
   if (ended) index.sweep(run.run);
+  if (ended || reader.commits.length > 0) index.leaveOut();
   index.markDone([...reader.commits.map(({ segment }) => segment), ...(ended ? [ended] : [])]);
 }

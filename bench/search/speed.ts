@@ -1,16 +1,16 @@
-/** Times queries over a large index: `npx tsx bench/search.ts [PAGES]`. docs/search.md has the method. */
+/** Times queries over a large index: `npx tsx bench/search/speed.ts [PAGES]`. docs/search.md has the method. */
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openTextIndex } from '../lib/query/text/tables.ts';
-import { searchIn } from '../lib/operations/search.ts';
+import { openTextIndex } from '../../lib/query/text/tables.ts';
+import { searchIn } from '../../lib/operations/search.ts';
 
 const pages = Number(process.argv[2] ?? 100_000);
 const [VOCABULARY, WORDS_A_PAGE, BATCH] = [200_000, 500, 500];
 
 let seed = 1;
 const random = (): number => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
-const word = (rank: number): string => `w${rank.toString(36)}x`;
+const word = (rank: number): string => `w${rank.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[Number(digit)]!)}x`;
 /** By Zipf's law, so the first words are on every page. */
 const words = (count: number): string =>
   Array.from({ length: count }, () => word(Math.floor(VOCABULARY ** random()))).join(' ');
@@ -20,8 +20,13 @@ const path = join(folder, 'search.db');
 const building = openTextIndex(path);
 for (let first = 0; first < pages; first += BATCH) {
   const batch = Array.from({ length: BATCH }, (_, offset) => {
-    const content = { title: words(6), headings: words(20), records: '', text: words(WORDS_A_PAGE) };
-    return { id: String(first + offset), url: `https://example.com/${first + offset}`, version: '1', content };
+    const url = `https://example.com/${first + offset}`;
+    const passages = Array.from({ length: 5 }, () => ({
+      headings: [words(4)],
+      link: url,
+      text: words(WORDS_A_PAGE / 5),
+    }));
+    return { id: String(first + offset), url, version: '1', content: { title: words(6), records: '', passages } };
   });
   building.put(batch, 1);
 }
