@@ -80,6 +80,10 @@ export const isWaiting = ({ slot, result }: UrlState): boolean => slot !== undef
 /** The index block with its latest outcome, in whichever run that was. */
 export const latestOutcomeOf = (state: UrlState | undefined): Block | undefined => state?.outcome ?? state?.before;
 
+/** The last run that met it or has an outcome for it. */
+export const lastRunOf = (state: UrlState): number =>
+  Math.max(state.run, parseInt(latestOutcomeOf(state)?.segment ?? '0'));
+
 /** The state after an outcome, or `undefined` if the outcome has been applied already or comes too late. */
 export function settled(
   old: UrlState | undefined,

@@ -8,6 +8,7 @@ import {
   amended,
   type Amendment,
   type Candidate,
+  lastRunOf,
   scheduled,
   settled,
   type Settlement,
@@ -39,7 +40,7 @@ export interface UrlStore {
     known?: Map<string, Item<UrlState>>,
   ): Promise<UrlState[]>;
   amend(amendments: Amendment[]): Promise<void>;
-  /** Deletes the URLs of one of the `URL_SHARDS` whose latest run is gone. */
+  /** Deletes the URLs of one of the `URL_SHARDS` whose latest run is gone. A run may keep a page that it never queued. */
   forget(shard: number, isGone: (run: number) => boolean): Promise<void>;
 }
 
@@ -135,7 +136,7 @@ export function urlStore(store: Store, job: string): UrlStore {
     },
     async forget(shard, isGone) {
       for await (const items of pages<UrlState>(store, { partition: partitions.urls(job)[shard]! })) {
-        const stale = items.filter(({ value }) => isGone(value.run));
+        const stale = items.filter(({ value }) => isGone(lastRunOf(value)));
         await store.write(
           stale.map(({ partition, sort, tag }) => ({ partition, sort, value: undefined, expect: tag })),
         );

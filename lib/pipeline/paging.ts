@@ -139,6 +139,8 @@ export function createPager(rules: PagingRule[], makesRecords: (url: string) => 
         repeats,
         first: before?.first ?? sign,
         pages,
+        rows: Math.max(rows, before?.rows ?? 0),
+        ...(rows < (before?.rows ?? 0) && { isShort: true }),
         ...(!rule.count && { isPromised: true }),
       };
       return { next: [{ ...next, hop: 'N', after }] };

@@ -17,7 +17,7 @@ import type { UserValves, ValveResult } from './plugins/user-valves.ts';
 import type { Extracted, StoredRecord } from './records.ts';
 import type { Card, Link, NextRequest, ValveError } from './valve-types.ts';
 
-export type ReadingJob = Pick<Job, 'extract' | 'render' | 'paginate'> & { scope: LinkOptions };
+export type ReadingJob = Pick<Job, 'extract' | 'render' | 'paginate' | 'valves'> & { scope: LinkOptions };
 
 export interface Reading {
   found: Pick<Findings, 'links' | 'next' | 'unfollowed' | 'title' | 'errors' | 'notes'>;
@@ -28,7 +28,7 @@ export interface Reading {
 
 export interface PageReader {
   /** `had` are the records that the page gave last. */
-  read(page: Document, had: StoredRecord[], asked: Asked & { card?: Card }): Promise<Reading>;
+  read(page: Document, had: StoredRecord[], asked: Asked & { card?: Card; followsList?: boolean }): Promise<Reading>;
   close(): Promise<void>;
 }
 
@@ -58,6 +58,8 @@ export async function openPageReader(job: ReadingJob, valves: UserValves, module
   const pager =
     job.paginate &&
     (await import('./paging.ts')).createPager(job.paginate, (url) => listings.some((applies) => applies(url)));
+  const makesRows = listings.length + job.valves.length > 0;
+  const jsonListings = job.extract.filter(({ type }) => type === 'json').map(({ match }) => anyOf(match));
   const linkOptions = { ...job.scope, routes: usesBrowser(job) };
 
   async function extract(page: Document, had: StoredRecord[], card: Card | undefined): Promise<Extraction> {
@@ -69,13 +71,22 @@ export async function openPageReader(job: ReadingJob, valves: UserValves, module
     return card && cards ? cards.join(page, card, found) : found;
   }
 
+  async function whyRowless(page: Document, had: StoredRecord[], { after }: Asked): Promise<string | undefined> {
+    const isListed = had.length > 0 || Boolean(after?.pages && listings.some((applies) => applies(page.url)));
+    const expectsJson = isListed && jsonListings.some((applies) => applies(page.url));
+    return (await import('./list-end.ts')).whyBrokenOff(page, isListed ? after : undefined, expectsJson);
+  }
+
   return {
     async read(page, had, asked) {
       const errors: ValveError[] = [];
       const failedAs = (valve: string) => (error: unknown) => void errors.push({ valve, message: messageOf(error) });
       const own = page.head.status < 300 ? await readLinks(page, linkOptions).catch(failedAs('links')) : undefined;
       const ownLinks = own?.links ?? [];
-      const extraction = await extract(page, had, asked.card);
+      const extracted = await extract(page, had, asked.card);
+      const isPastTheEnd =
+        extracted.errorPage === 'unavailable' && (await import('./list-end.ts')).isPastTheEnd(page, asked.after);
+      const extraction: Extraction = isPastTheEnd ? { ...extracted, errorPage: 'gone' } : extracted;
       const mayList = !extraction.errorPage && !asked.card;
       const split = cards && mayList ? await cards.split(page, extraction.records) : undefined;
       const passed = await valves.pass(page, ownLinks, split?.records ?? extraction.records);
@@ -86,6 +97,15 @@ export async function openPageReader(job: ReadingJob, valves: UserValves, module
       const next = paging?.isRepeat ? [] : [...(split?.next ?? []), ...(paging?.next ?? []), ...made];
       const urls = next.length > 0 ? new Set(next.map(({ url }) => url)) : undefined;
       const notes: Note[] = [...(own?.notes ?? []), ...passed.notes];
+      const isRowless = rows.records.length + next.length === 0 && !extraction.emptyLists?.length;
+      const isRead = page.head.status === 200 && errors.length + extraction.errors.length + passed.errors.length === 0;
+      // An outage in place of a page that had records is known as one already.
+      const isOpen = !extraction.errorPage || (extraction.errorPage === 'unavailable' && had.length === 0);
+      if (makesRows && asked.followsList && isRowless && isRead && isOpen) {
+        const message = await whyRowless(page, had, asked);
+        if (message) errors.push({ valve: 'paginate', message });
+      }
+      if (isPastTheEnd) notes.push('soft-404');
       if (asksToLogIn(page)) notes.push('login');
       if (extraction.lacksText) notes.push('text-unread');
       if (paging?.isEndless) notes.push('paging-limit');

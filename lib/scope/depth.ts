@@ -18,6 +18,11 @@ export interface Novelty {
   first?: string;
   pages?: number;
   isPromised?: true;
+  /** The most rows that a page of the list has had, and whether the last one had fewer. */
+  rows?: number;
+  isShort?: true;
+  /** The fingerprint of the records on the page at which this run entered the list. */
+  firstRows?: string;
 }
 
 const PAGE_NUMBER = /[/?&;_-](?:p|pg|page|paged|pagenum|seite|pagina)[/=_-]?\d/i;

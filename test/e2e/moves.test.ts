@@ -25,6 +25,48 @@ async function startBoard(items) {
   return Object.assign(board, site);
 }
 
+describe('a list that is read again', () => {
+  const cli = useCli('local');
+
+  it('gives its first page once, though its pager names it again', async () => {
+    const items = itemsUpTo(4);
+    const site = await startSite({
+      '*': ({ path }) =>
+        (path.endsWith('2') ? items.slice(3) : items.slice(0, 3))
+          .map(({ id, price }) => `<li><b>${id}</b> <u>${price}</u></li>`)
+          .join('') + links('/?page=1', '/?page=2'),
+    });
+    const run = runsOf(cli, 'pager', { seeds: [site.url], extract: CARDS }, 'id');
+    expect((await run()).rows).toHaveLength(4);
+    items.unshift({ id: 'new', price: 1 });
+    const { changes, rows } = await run();
+    expect([changes, rows.length]).toEqual([['added new'], 5]);
+  });
+
+  it('keeps the rows behind an error that came with status 200, also when one run is kept', async () => {
+    let isDown = false;
+    const items = itemsUpTo(9);
+    const api = await startSite({
+      '*': ({ path }) => {
+        const from = Number(/\d+$/.exec(path)?.[0] ?? 0);
+        if (from >= items.length) return { ...json({ code: 'invalid_page_number' }), status: 400 };
+        return json(isDown && from === 3 ? { error: 'busy' } : { items: items.slice(from, from + 3) });
+      },
+    });
+    const extract = { type: 'json', each: '$.items' };
+    const run = runsOf(cli, 'busy', { seeds: [api.url], paginate: { count: 'offset' }, extract, keepRuns: 1 }, 'id');
+    await run();
+    isDown = true;
+    const second = await run();
+    expect([second.changes, second.rows.length]).toEqual([[], 9]);
+    expect(second.summary.warnings.join()).toContain('?offset=3: the list breaks off here');
+    isDown = false;
+    items.pop();
+    const third = await run();
+    expect([third.changes, third.summary.gaps]).toEqual([['removed j9'], undefined]);
+  });
+});
+
 describe.each(KINDS)('a record that moves, on %s', (kind) => {
   const cli = useCli(kind);
 

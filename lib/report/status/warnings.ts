@@ -33,10 +33,10 @@ const lostFieldNotices = ({ hosts, lostFields }: RunStatistics): Notice[] =>
       return { event: 'layout', host, text };
     });
 
-/** A module's fault is the user's to mend, and bad JSON may be a whole list. Another extractor's fault is that of one odd page, which `check` names. */
+/** A module's fault is the user's to mend, and bad JSON or paging may cost a whole list. Another extractor's fault is that of one odd page, which `check` names. */
 function moduleErrorsOf({ processors, firstErrors }: RunStatistics): string[] {
   return [...firstErrors]
-    .filter(([valve]) => valve.includes('.') || valve === 'json')
+    .filter(([valve]) => valve.includes('.') || valve === 'json' || valve === 'paginate')
     .map(([valve, { url, message }]) => {
       const { errors } = processors.get(valve)!;
       return `${basename(valve)} failed on ${errors === 1 ? url : `${counted(errors, 'page')}, such as ${url}`}: ${message}`;

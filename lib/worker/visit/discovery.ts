@@ -12,6 +12,7 @@ import type { Committer } from '../loop/committer.ts';
 import type { HostQueue } from '../../frontier/queue.ts';
 import type { Seen } from '../../frontier/seen.ts';
 import type { Candidate } from '../../frontier/url-state.ts';
+import { withFirstRows } from './repeats.ts';
 
 export interface Scheduler {
   job: Job;
@@ -61,7 +62,7 @@ export function followCheckedRedirect(scheduler: Scheduler, from: Outcome): void
 
 export function followLinks(
   scheduler: Scheduler,
-  from: Entry,
+  from: Outcome,
   urls: readonly string[] | undefined,
   hop: 'L' | 'E' | 'M',
 ): void {
@@ -76,7 +77,7 @@ export function followLinks(
       const refusal = admission.refusal(entry);
       if (refusal && hop === 'L') checkIfOutside(scheduler, entry, refusal);
       if (refusal) continue;
-      schedule(scheduler, entry);
+      schedule(scheduler, hop === 'L' ? withFirstRows(from, entry) : entry);
     }
     seen.add(url);
   }
@@ -86,7 +87,7 @@ export function followLinks(
  * Schedules the pages of a long sitemap before it is settled, over several commits, since one for all of them would fill
  * a small fetcher. After a crash the sitemap is read again. Returns the last pages, which go with its outcome.
  */
-export async function followAhead(scheduler: Scheduler, sitemap: Entry, pages: string[]): Promise<string[]> {
+export async function followAhead(scheduler: Scheduler, sitemap: Outcome, pages: string[]): Promise<string[]> {
   let from = 0;
   for (; pages.length - from > LINKS_AT_ONCE; from += LINKS_AT_ONCE) {
     followLinks(scheduler, sitemap, pages.slice(from, from + LINKS_AT_ONCE), 'M');
@@ -103,7 +104,7 @@ export function followRequests(scheduler: Scheduler, from: Outcome): void {
     if (!entry || seen.has(entry.id)) continue;
     const refusal = entry.card ? undefined : admission.refusal(entry);
     if (refusal) checkIfOutside(scheduler, entry, refusal);
-    else schedule(scheduler, entry);
+    else schedule(scheduler, withFirstRows(from, entry));
   }
 }
 

@@ -14,6 +14,7 @@ import { followAhead } from './discovery.ts';
 import { withListKept } from './lists.ts';
 import { withoutPage } from './outcomes.ts';
 import { refusalOf } from './refusal.ts';
+import { repeatsAsBefore, withoutRepeatedRows } from './repeats.ts';
 import { reread } from './reread.ts';
 import { isDue, reusablePage } from './revisit.ts';
 
@@ -21,7 +22,9 @@ import { isDue, reusablePage } from './revisit.ts';
 export async function visit(fetcher: Fetcher, host: OpenHost, url: UrlState): Promise<VisitResult | 'later'> {
   const recalled = url.kind === 'link' ? undefined : await outcomeBefore(fetcher, url);
   const result = await fetchUrl(fetcher, host, url, recalled);
-  return result === 'later' ? result : withListKept(fetcher, result, recalled);
+  if (result === 'later') return result;
+  const outcome = withoutRepeatedRows(result.outcome, recalled);
+  return withListKept(fetcher, outcome === result.outcome ? result : { ...result, outcome }, recalled);
 }
 
 async function fetchUrl(
@@ -47,7 +50,8 @@ async function fetchUrl(
   if (url.kind === 'link') return checkLink(host, { ...base, attempt: attempts });
 
   const { before, retired } = await reread(fetcher, recalled);
-  const stored = isDeepStrictEqual(url.card, before?.card) ? reusablePage(before, fetcher) : undefined;
+  const isAskedAlike = isDeepStrictEqual(url.card, before?.card) && repeatsAsBefore(url, before);
+  const stored = isAskedAlike ? reusablePage(before, fetcher) : undefined;
   if (stored && !isDue(job.revisit, stored, at)) return notDue({ ...base, retired }, before!);
 
   const asMember = await member?.begin(host, url);
