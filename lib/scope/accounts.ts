@@ -39,6 +39,8 @@ const ARTICLES = oneOf(
 const SPECIAL = /^(?:e?spe[cz]ial\w*|speciaal|specjalna|служебная|特別|特殊):([^/]+)/;
 /** The parameters in which a script is given a page's name. */
 const ROUTE = oneOf('title q route r path action act do mode op controller');
+/** These hold a page's name too, or an article's, which begins with a capital. */
+const PAGE = oneOf('page pg p view section module');
 const SCRIPT = /\.(?:php\d?|aspx?|jspa?|do|action|cgi|pl|cfm|html?|json)$/;
 const FILE = /\.\w{2,5}$/;
 
@@ -71,9 +73,11 @@ export function isAccountPage(url: string): boolean {
   const parameters = [...searchParams];
   const isRoute = ([name, value]: [string, string]): boolean =>
     // A bare word may be an article's title, or what was searched for.
-    ROUTE.test(name) && (!/^(?:title|q)$/.test(name) || /[:/]/.test(value));
+    PAGE.test(name) ? !/^[A-Z]/.test(value) : ROUTE.test(name) && (!/^(?:title|q)$/.test(name) || /[:/]/.test(value));
+  // Some forums go on with a route after semicolons, as in `action=profile;area=account`.
+  const pathOf = (route: string): string => route.replace(/;\w+=/g, '/');
   return (
     isAccountPath(pathname, parameters.length > 0) ||
-    parameters.filter(isRoute).some(([, value]) => isAccountPath(value, parameters.length > 1))
+    parameters.filter(isRoute).some(([, value]) => isAccountPath(pathOf(value), parameters.length > 1))
   );
 }

@@ -46,6 +46,8 @@ const VERBS: [does: string, names: RegExp][] = [
 const COMMAND = oneOf(
   'action act do mode op operation task cmd command func function route event veaction wcajax controller',
 );
+/** Parameters that choose a script's page. A word in one may be a page's name, unless it is a way to log out. */
+const ROUTE = oneOf('page pg p view section module mod method m a r path url go show screen');
 /** These are commands as a command's value, and ordinary words in a path. */
 const COMMAND_VERBS: typeof VERBS = [
   ['edits', oneOf('save submit update move upload draft draftdel recover markpatrolled')],
@@ -131,11 +133,16 @@ function inPath(path: string, search: string): string | undefined {
 
 function inParameter(written: string, value: string): string | undefined {
   const name = squash(written);
+  if (value === '' && written.includes('/')) return inPath(written, '');
   if (name === 'replytocom') return 'posts';
   if (ACTION_PARAMETER.test(name) && !/^(?:0|false|no)$/.test(value)) return verbIn(name);
   // Drupal and MediaWiki without URL rewriting have their paths here.
   if ((name === 'q' && value.includes('/')) || (name === 'title' && value.includes(':'))) return inPath(value, '');
   if (name === 'add' && /^\d+$/.test(value)) return 'fills a cart';
+  if (ROUTE.test(name) && !value.includes('//')) {
+    const does = inPath(value, '');
+    return does === 'logs out' || /^(?:r|path)$/.test(name) ? does : undefined;
+  }
   if (!COMMAND.test(name)) return undefined;
   if (name === 'do' && EDITORS.test(value)) return 'edits';
   if (name === 'do' && DERIVED_VIEWS.test(value)) return 'exports, compares or searches pages';

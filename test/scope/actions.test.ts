@@ -6,7 +6,8 @@ const CASES = {
     /customer/account/logout/ /logout.php /login/logout.php?sesskey=a /wp-login.php?action=logout&_wpnonce=1 /abmelden
     /doku.php?id=start&do=logout&sectok=1 /index.php?title=Special:UserLogout&returnto=A /wiki/Special:UserLogout
     /ucp.php?mode=logout&sid=1 /index.php?action=logout;sesc=1 /index.php?route=account/logout /?mylogout= /?q=user/logout
-    /index.php?option=com_users&task=user.logout /logout.action /signout /page?logout=1 /blog/logout`,
+    /index.php?option=com_users&task=user.logout /logout.action /signout /page?logout=1 /blog/logout /?page=logout
+    /index.php?r=site/logout /index.php?c=auth&m=logout /index.php?/auth/logout /?p=logout.php /?view=sign-out`,
   edits: `/doku.php?id=a&do=edit /a?do=revert&rev=1 /doku.php?id=a&do=media&ns= /index.php?title=A&action=edit&section=2
     /wiki/A?veaction=edit /w/index.php?title=A&action=rollback /node/12/edit /posts/my-first/edit /comment/edit/4 /profile/edit
     /posting.php?mode=edit&p=1 /editpost.php?p=1 /pages/editpage.action?pageId=1 /bin/edit/Main/WebHome /wiki/Home/_edit
@@ -37,6 +38,7 @@ it('leaves pages about such things alone', () => {
     /index.php?action=profile;u=5 /editors /edition/2 /editorial/12 /delivery /cart /subscribe /newsletter/subscribe /login /watch?v=abc
     /watch/12 /watches/12 /products/golf-cart /products/bag /vote /news/vote-2024 /votes/12 /catalog?mode=list&sort=likes
     /img/logout.png /js/edit.js?v=3 /icons/12/delete.svg /manual/en/function.delete.php /blog/add-to-cart /img/pixel.gif /beacon
-    /questions/12/how-do-i-log-out /index.php?route=product/product&product_id=1 /list?page=2&vote=0 /blog/remove/2`;
+    /questions/12/how-do-i-log-out /index.php?route=product/product&product_id=1 /list?page=2&vote=0 /blog/remove/2
+    /?page=logout-explained /?page=delete /?page=docs/auth/logout /?url=https://a.example/logout`;
   expect(pages.split(/\s+/).filter((path) => actionOf(`https://logout.example${path}`))).toEqual([]);
 });
