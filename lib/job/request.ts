@@ -31,7 +31,7 @@ export const secretNamesIn = (value: unknown): string[] => [
 
 /** Those that its seeds, or the valves that make its requests, may send. */
 export const requestSecretsOf = ({ seeds, valves }: { seeds: unknown[]; valves: unknown[] }): string[] =>
-  secretNamesIn([seeds.filter((seed) => typeof seed !== 'string'), valves]);
+  secretNamesIn([seeds, valves]);
 
 export const secretNamed = (name: string): string => expandSecrets(`\${${name}}`);
 
@@ -46,6 +46,9 @@ export function templateOf(
   if (body === undefined && method !== 'POST') return named;
   return { body: body ?? '', type: type ?? (/^\s*[[{]/.test(body ?? '') ? JSON_TYPE : FORM_TYPE), ...named };
 }
+
+export const templateOfSeed = (seed: string | WrittenRequest): RequestTemplate | undefined =>
+  templateOf(typeof seed === 'string' ? { url: seed } : seed, secretNamesIn(seed));
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 

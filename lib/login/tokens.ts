@@ -21,8 +21,14 @@ const SHORTEST_SENT = 10;
 
 /** What follows a name in JSON, in a script or in a query, also where that is quoted in turn. */
 const VALUE = String.raw`(?:\\?["']|&quot;)?\s{0,3}[:=]\s{0,3}(?:\\?["']|&quot;)?((?:[\w.~+/=%-]|\\/){16,4096})`;
-const NAMED_TOKEN = new RegExp(
-  String.raw`(?:(?:access|refresh|id|auth|bearer|session|api|private)[_-]?token|jwt)${VALUE}`,
+const TOKEN_NAME = '(?:access|refresh|id|auth|bearer|session|api|private)[_-]?token|jwt';
+const KEY_NAME = 'api[_-]?(?:key|secret)|client[_-]?secret|secret[_-]?key';
+const NAMED_TOKEN = new RegExp(`(?:${TOKEN_NAME})${VALUE}`, 'gi');
+/** In a query such a key is mostly the site's own, for a map or a picture that would not load without it. */
+const NAMED_KEY = new RegExp(`(?:${KEY_NAME})(?!=[\\w%])${VALUE}`, 'gi');
+/** The value of a `meta` or an `input` that is named as either, in any order of the attributes. */
+const NAMED_ELEMENT = new RegExp(
+  String.raw`<(?:meta|input)(?=[^<>]{0,500}\s(?:name|id)=["']?[\w.[-]{0,30}(?:${TOKEN_NAME}|${KEY_NAME})[\]"'\s>])[^<>]{0,500}\s(?:content|value)${VALUE}`,
   'gi',
 );
 const BARE_TOKEN = new RegExp(String.raw`"token(?=")${VALUE}`, 'g');
@@ -59,7 +65,13 @@ export const tokensInHeaders = (headers: Record<string, string | string[] | unde
 
 /** The tokens that a text names as such. A bare `token` may lead to a next page, unless `url` is about the session. */
 export const tokensInText = (text: string, url?: string): string[] =>
-  [NAMED_TOKEN, FEED_KEY, ...(url && SESSION_PATH.test(new URL(url).pathname) ? [BARE_TOKEN] : [])]
+  [
+    NAMED_TOKEN,
+    NAMED_KEY,
+    NAMED_ELEMENT,
+    FEED_KEY,
+    ...(url && SESSION_PATH.test(new URL(url).pathname) ? [BARE_TOKEN] : []),
+  ]
     .flatMap((pattern) => captured(text, pattern))
     .map((token) => unescape(token.replaceAll('\\/', '/')))
     // In a script the name may be followed by code, such as `e.oauth2Client.token`.

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { GossamerError } from '../errors.ts';
 import type { JobDefinition } from '../job/file.ts';
-import { secretNamesIn, templateOf } from '../job/request.ts';
+import { templateOfSeed } from '../job/request.ts';
 import type { Job } from '../job/schema.ts';
 import { isSeedFile, parseSeed, seedText } from '../job/seed.ts';
 import { hostKey } from '../scope/url.ts';
@@ -28,8 +28,7 @@ export async function* definedSeeds({ job, folder }: JobDefinition, onProblem?: 
       const seed = parseSeed(written);
       if ('problem' in seed) throw new GossamerError('BAD_JOB', `A seed of ${job.name} is unusable: ${seed.problem}.`);
       any = true;
-      const request = typeof entry === 'string' ? undefined : templateOf(entry, secretNamesIn(entry));
-      yield { url: seed.url, request, defined: true };
+      yield { url: seed.url, request: templateOfSeed(entry), defined: true };
     }
   }
   if (job.discover) {

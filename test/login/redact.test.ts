@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { parseJob } from '../../lib/job/file.ts';
 import { secretsOf } from '../../lib/login/credentials.ts';
 import { createRedactor } from '../../lib/login/redact.ts';
+import { requestSecretsOf, templateOfSeed } from '../../lib/job/request.ts';
 import { tokensInText } from '../../lib/login/tokens.ts';
 
 const PASSWORD = `Tr0ub&dor "it's"/é9😀`;
@@ -83,6 +84,12 @@ it('knows every secret that a job sends, and takes no ordinary word for one', ()
   expect(text(ordinary)).toBe(ordinary);
 });
 
+it('takes a `${NAME}` in a plain seed for a secret to fill in', () => {
+  const seeds = ['https://a.example/list?key=${LIST_KEY}', 'https://a.example/'];
+  expect(seeds.map(templateOfSeed)).toEqual([{ secrets: ['LIST_KEY'] }, undefined]);
+  expect(requestSecretsOf({ seeds, valves: [] })).toEqual(['LIST_KEY']);
+});
+
 it('tells the tokens that a text hands out from cursors, placeholders and code', () => {
   const key = '4f9a1c07be52d8e3a6';
   const handedOut = [
@@ -90,10 +97,14 @@ it('tells the tokens that a text hands out from cursors, placeholders and code',
     `state = {accessToken:'${key}'}`,
     `data-page="{&quot;authToken&quot;:&quot;${key}&quot;}"`,
     `<link href="/activity.atom?user=7&amp;key=${key}">`,
+    `config = {apiKey:"${key}"}`,
+    `<meta name="api-token" content="${key}">`,
+    `<input value=${key} readonly id="user[api_key]">`,
   ];
   for (const text of handedOut) expect(tokensInText(text)).toEqual([key]);
   expect(tokensInText(`{"token":"${key}"}`, 'https://a.example/api/session')).toEqual([key]);
   const others = `{"token":"${key}","nextPageToken":"${key}","csrf_token":"${key}","access_token":"YOUR_ACCESS_TOKEN_HERE"}
-    accessToken=this.oauth2Client.token; authToken=readOauth2TokenFromStore()`;
+    accessToken=this.oauth2Client.token; authToken=readOauth2TokenFromStore()
+    <meta name="csrf-token" content="${key}"> <img src="/map.png?apikey=${key}">`;
   expect(tokensInText(others, 'https://a.example/api/items')).toEqual([]);
 });
