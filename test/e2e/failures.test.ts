@@ -55,13 +55,17 @@ describe.each(KINDS)('a run that falls short, on %s', (kind) => {
     expect(code).toBe(1);
   });
 
-  it('warns when every page now answers 404', async () => {
-    const site = await startSite({ '/': links('/a', '/b'), '/a': 'A', '/b': 'B' });
+  it.for([
+    ['answers 404', { '/': undefined, '*': { status: 404 } }],
+    ['redirects to the home page', { '*': { status: 301, headers: { location: '/' } } }],
+  ])('warns when every page now %s', async ([title, routes]) => {
+    const site = await startSite({ '/': links('/a', '/b', '/c'), '*': ({ path }) => `Page ${path}` });
+    const name = title.replaceAll(' ', '-');
     const { notices, sink } = await startListener();
     const job = scratch({ 'job.json': { seeds: [site.url], sinks: [sink] } })('job.json');
-    await cli.crawl('gone', job);
-    for (const path in site.routes) delete site.routes[path];
-    expect((await cli.crawl('gone', job)).warnings).toContainEqual(expect.stringContaining('are now "not found"'));
+    await cli.crawl(name, job);
+    Object.assign(site.routes, routes);
+    expect((await cli.crawl(name, job)).warnings).toContainEqual(expect.stringContaining('are now "not found"'));
     expect(notices).toMatchObject([{ event: 'failed' }]);
   });
 

@@ -123,6 +123,10 @@ function countWatched(host: HostFigures, outcome: Outcome, verdict: Verdict): vo
   if (isRefused(outcome, verdict)) host.turnedAway += unread;
 }
 
+/** Many sites redirect the pages that they no longer have to their home page. */
+const leadsHome = ({ url, answer }: Outcome): boolean =>
+  answer?.location === new URL('/', url).href && new URL(url).pathname !== '/';
+
 function countForHost(host: HostFigures, outcome: Outcome, bytes: number): void {
   const { disposition, code, answer, pageState, blocked, vanished } = outcome;
   host.urls += Number(disposition === 'succeeded');
@@ -131,7 +135,7 @@ function countForHost(host: HostFigures, outcome: Outcome, bytes: number): void 
   host.bytes += bytes;
   const verdict = verdictOf(outcome);
   countWatched(host, outcome, verdict);
-  host.gone += Number(verdict.result === 'broken' && outcome.changes !== undefined);
+  host.gone += Number(outcome.changes !== undefined && (verdict.result === 'broken' || leadsHome(outcome)));
   if (blocked || isGivenUpFor429(outcome)) {
     host.blocked++;
     host.shutOut += Number(pageState !== undefined);
