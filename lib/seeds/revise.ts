@@ -1,9 +1,10 @@
 /** Changes a job's definition and its seed list together, in one write. */
 import { createHash } from 'node:crypto';
-import { keys } from '../backends/layout.ts';
+import { crc32 } from 'node:zlib';
+import { jobFolder, keys } from '../backends/layout.ts';
 import type { Backend } from '../backends/ports.ts';
 import { randomId, update } from '../backends/table.ts';
-import { batches } from '../collections.ts';
+import { batches, collect } from '../collections.ts';
 import { GossamerError } from '../errors.ts';
 import type { Job } from '../job/schema.ts';
 import { createIdentity, identifiesAlike, withRequest } from '../scope/url.ts';
@@ -18,6 +19,7 @@ import {
   type SeedList,
   seedsOf,
   type Settings,
+  storedRoots,
 } from './settings.ts';
 import { formerSinksAfter } from './former-sinks.ts';
 
@@ -63,8 +65,9 @@ async function putSeeds(backend: Backend, id: string, job: Job, revision: number
     }
   }
   await backend.blobs.put(listBlob(id, name), content());
-  await backend.blobs.put(rootsBlob(id, name), [roots.bytes()]);
-  return { name, count, digest: digest.digest('base64url') };
+  const rootBytes = roots.bytes();
+  await backend.blobs.put(rootsBlob(id, name), [rootBytes]);
+  return { name, count, digest: digest.digest('base64url'), rootsSum: crc32(rootBytes) };
 }
 
 /** What it takes to carry a job's queues and URLs over an edit. */
@@ -88,16 +91,23 @@ async function tryToRevise(
   old?: Settings,
 ): Promise<Settings | undefined> {
   const discard = (name: string): Promise<void> => backend.blobs.delete([listBlob(id, name), rootsBlob(id, name)]);
-  const essence = ({ job, modules, seeds }: Settings): string => JSON.stringify([job, modules, seeds.digest]);
+  const essence = ({ job, modules, seeds }: Settings): string =>
+    JSON.stringify([job, modules, seeds.digest, seeds.lost]);
   const { receipt } = change;
   const revision = (old?.revision ?? 0) + 1;
   const job = change.job ?? old!.job;
-  const list = (): AsyncIterable<Seed> => seedsOf(backend.blobs, id, old);
-  const seeds = await putSeeds(backend, id, job, revision, change.seeds?.(list, job) ?? list());
+  let unread: number | undefined;
+  const list = (): AsyncIterable<Seed> =>
+    seedsOf(backend.blobs, id, old, { mayBeMissing: true, onDamage: (lost) => (unread = lost) });
+  const seeds: Settings['seeds'] = await putSeeds(backend, id, job, revision, change.seeds?.(list, job) ?? list());
+  // A definition brings back those of its seed files.
+  const lost = unread && change.job ? Math.min(unread, old!.seeds.count - seeds.count) : unread;
+  if (lost && lost > 0) seeds.lost = lost;
   const modules = change.modules ?? old?.modules ?? {};
   const past = old && pastOf(old, job, backend.clock.now());
   const revised: Settings = { version: 3, revision, job, modules, seeds, formerSeeds: old?.seeds.name, ...past };
-  const next = old && essence(old) === essence(revised) ? old : revised;
+  const isSame = old && unread === undefined && essence(old) === essence(revised);
+  const next = isSame && (await storedRoots(backend.blobs, id, old)) ? old : revised;
   if (next === old && !receipt) return discard(seeds.name).then(() => old);
 
   const stored = await update<Settings>(backend.store, keys.settings(id), (now) => {
@@ -128,6 +138,13 @@ export async function revise(backend: Backend, id: string, change: Revision): Pr
     });
     if (settings) return settings;
   }
+}
+
+/** Readers can do with a damaged list, but not without one. */
+export async function replaceMissingList(backend: Backend, id: string): Promise<void> {
+  const list = listBlob(id, (await readSettings(backend, id)).seeds.name);
+  const files = await collect(backend.blobs.list(`${jobFolder(id)}seeds/`));
+  if (!files.some(({ name }) => name === list)) await revise(backend, id, {});
 }
 
 export async function dropReceipt({ store }: Backend, id: string, receipt: string): Promise<void> {

@@ -1,12 +1,14 @@
 /** A job as stored: its definition and its ordered seed list. */
+import { crc32 } from 'node:zlib';
 import { jobFolder, keys } from '../backends/layout.ts';
 import type { Backend, Blobs } from '../backends/ports.ts';
 import { read } from '../backends/table.ts';
-import { GossamerError } from '../errors.ts';
+import { codeOf, GossamerError } from '../errors.ts';
 import type { RequestTemplate } from '../job/request.ts';
 import type { Job } from '../job/schema.ts';
 import { createIdentity, type IdentitySettings, withRequest } from '../scope/url.ts';
-import { readRoots, type Roots } from './roots.ts';
+import { readRoots, type Roots, rootsWriter } from './roots.ts';
+import { type ListOptions, readList } from './stored-list.ts';
 import type { FormerSink } from './former-sinks.ts';
 
 export interface Seed {
@@ -36,7 +38,15 @@ export interface Settings {
   job: Job;
   /** The blob that holds each of the job's modules, by its path in the job. */
   modules: Record<string, string>;
-  seeds: { name: string; count: number; digest: string };
+  seeds: {
+    name: string;
+    count: number;
+    digest: string;
+    /** The CRC-32 of the roots. Earlier releases stored none. */
+    rootsSum?: number;
+    /** The seeds that the list before had lost to damage. */
+    lost?: number;
+  };
   /** The list before, kept for whoever is still reading it. */
   formerSeeds?: string;
   /** Oldest first. */
@@ -68,8 +78,27 @@ export async function readSettings(backend: Pick<Backend, 'store'>, job: string)
   return settings;
 }
 
-export const loadRoots = async (blobs: Blobs, job: string, settings: Settings): Promise<Roots> =>
-  readRoots(await blobs.get(rootsBlob(job, settings.seeds.name)));
+/** Returns `undefined` if they are missing or damaged. */
+export async function storedRoots(blobs: Blobs, job: string, { seeds }: Settings): Promise<Buffer | undefined> {
+  const bytes = await blobs
+    .get(rootsBlob(job, seeds.name))
+    .catch((error: unknown) => (codeOf(error) === 'NOT_FOUND' ? undefined : Promise.reject(error)));
+  if (!bytes) return undefined;
+  if (seeds.rootsSum !== undefined) return crc32(bytes) === seeds.rootsSum ? bytes : undefined;
+  return bytes.length % 8 === 0 && bytes.length >= 8 * seeds.count ? bytes : undefined;
+}
+
+/** Damaged roots are worked out again from the list. */
+export async function loadRoots(blobs: Blobs, job: string, settings: Settings): Promise<Roots> {
+  const stored = await storedRoots(blobs, job, settings);
+  if (stored) return readRoots(stored);
+  const [identify, roots] = [createIdentity(settings.job), rootsWriter(settings.job.scope.mode)];
+  for await (const { url, request, removed, linked } of seedsOf(blobs, job, settings)) {
+    const target = removed ? undefined : identify(url);
+    if (target) roots.add(withRequest(target, request), { trusted: !linked });
+  }
+  return readRoots(roots.bytes());
+}
 
 export const sourceOf = ({ source, defined }: Seed): string => source ?? (defined ? 'job file' : 'added');
 
@@ -87,13 +116,12 @@ export function seedIdentity(job: Job): (url: string, request?: RequestTemplate)
 }
 
 /** The list in order, removed seeds included. */
-export async function* seedsOf(blobs: Blobs, job: string, settings: Settings | undefined): AsyncGenerator<Seed> {
+export async function* seedsOf(
+  blobs: Blobs,
+  job: string,
+  settings: Settings | undefined,
+  options?: ListOptions,
+): AsyncGenerator<Seed> {
   if (!settings) return;
-  const decoder = new TextDecoder();
-  let rest = '';
-  for await (const chunk of blobs.stream(listBlob(job, settings.seeds.name))) {
-    const lines = (rest + decoder.decode(chunk, { stream: true })).split('\n');
-    rest = lines.pop()!;
-    for (const line of lines) yield JSON.parse(line) as Seed;
-  }
+  yield* readList(blobs.stream(listBlob(job, settings.seeds.name)), settings, options);
 }

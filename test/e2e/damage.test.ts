@@ -74,6 +74,17 @@ describe.each(KINDS)('a damaged file on %s', (kind) => {
     return cli.crawl(name, job);
   }
 
+  it('goes on without its seed files, and counts the seeds that only they held', async () => {
+    const [shop, { blobs }] = [await startShop(), cli.end.backend];
+    await cli.crawl('seedless', jobFile({ seeds: shop.url }), '--max-pages', 1);
+    await cli.start('seeds', 'add', 'seedless', `${shop.url}yak`);
+    const files = await collect(blobs.list(`jobs/${(await runOf(cli.end.backend, 'seedless')).job}/seeds/`));
+    await blobs.delete(files.map(({ name }) => name));
+    const { code, stderr } = await cli.start('crawl', 'seedless', '--new-run');
+    expect({ code, stderr }).toMatchObject({ code: 0, stderr: expect.stringContaining('has lost 1 seed') });
+    expect(shop.hits.filter(({ path }) => path === '/')).toHaveLength(2);
+  });
+
   const cases = [
     ['index', 'missing'],
     ['warc', 'cut', 'product'],

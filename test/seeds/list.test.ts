@@ -82,6 +82,23 @@ test("a seed that a crawled page named is not trusted as the user's own are", as
   expect([roots('host', 'one.example'), roots('host', 'inner.one.example')]).toEqual([true, false]);
 });
 
+test.for(['jsonl', 'roots'])('a damaged .%s costs no seed of the job, and is written anew', async (ending) => {
+  const seeds = [...'abc'].map(at);
+  const { backend, id, save, listed } = await storedJob({ seeds });
+  const { blobs } = backend;
+  const file = async () => `jobs/${id}/seeds/${(await readSettings(backend, id)).seeds.name}.${ending}`;
+  for (const harm of [(bytes) => bytes.subarray(0, 64), (bytes) => bytes.fill(0, 8, 24), () => Buffer.alloc(0)]) {
+    const damaged = await file();
+    await blobs.put(damaged, [harm(await blobs.get(damaged))]);
+    expect((await listed()).sort()).toEqual(seeds);
+    const roots = await loadRoots(blobs, id, await readSettings(backend, id));
+    expect(seeds.filter((url) => !roots('seed', url))).toEqual([]);
+    await save();
+    expect(await file()).not.toBe(damaged);
+    expect(await listed()).toEqual(seeds);
+  }
+});
+
 test('a terminal is told of a few unusable lines, and a file of all of them, once each', () => {
   const told = [];
   const report = problemReporter(2, (text) => told.push(text));

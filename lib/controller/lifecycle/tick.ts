@@ -2,7 +2,7 @@
 import { hasWaiting } from '../../archive/outcome.ts';
 import type { Backend, RunRef } from '../../backends/ports.ts';
 import { Throttled } from '../../backends/retries.ts';
-import { GossamerError, messageOf } from '../../errors.ts';
+import { codeOf, GossamerError, messageOf } from '../../errors.ts';
 import { MOST_TICKS_PUT_OFF, WAIT_BY_AGE } from '../../run/cost-model.ts';
 import { inSession } from '../../run/editing.ts';
 import { type DueHosts, dueHosts, wakeQueuedHosts } from '../../frontier/hosts.ts';
@@ -22,6 +22,7 @@ import {
 } from '../../run/run.ts';
 import { isLight, sendTickets, ticketTimeout } from '../../run/tickets.ts';
 import type { Job } from '../../job/schema.ts';
+import { replaceMissingList } from '../../seeds/revise.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { sendHaltNotice } from '../tasks/notices.ts';
 import type { TaskContext } from '../tasks/task.ts';
@@ -218,6 +219,8 @@ export async function tick(backend: Backend, ref: RunRef, context: TickContext):
     if (error instanceof GossamerError && error.code === 'DISK_FULL') throw error;
     context.onFault?.(error);
     if (error instanceof Throttled) return { state: first.state, wakeups, waitMs: backend.pace.lease / 3 };
+    if (codeOf(error) === 'NOT_FOUND')
+      await replaceMissingList(backend, ref.job).catch((error: unknown) => context.onFault?.(error));
     const run = await updateRun(backend, ref, (run) => afterFault(run, error, backend.clock.now()));
     if (isHalted(run) && run.reason)
       await sendHaltNotice(backend, run, context.deadline).catch((error: unknown) => context.onFault?.(error));

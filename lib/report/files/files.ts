@@ -17,6 +17,7 @@ import { configurationOf } from './configuration.ts';
 import { journalLines, outcomeLines, waitingLines } from './journal.ts';
 import { type LogLine, logLines, type LogName, URL_LOGS, urlLines } from './logs.ts';
 import { reportFolder } from './manifest.ts';
+import { counted } from '../../wording.ts';
 import { backlogsOf, type Bounds, enterOutcome, type ReportData, seedRowsOf } from './report-data.ts';
 import { REPORTS } from './reports.ts';
 import { newStatistics } from './run-statistics.ts';
@@ -26,6 +27,9 @@ const MOST_HELD = 8_000_000;
 
 const gzipped = (text: string | Buffer): Buffer => gzipSync(text, { level: 1 });
 const textOf = (lines: LogLine[]): string => lines.map(({ text }) => `${text}\n`).join('');
+
+const lostSeedsText = (lost: number, job: string): string =>
+  `The stored seed list was damaged, and has lost ${counted(lost, 'seed')}. Crawling with the job's file brings back those that it names. "gossamer seeds list ${job}" shows what is left.`;
 
 export interface Writing {
   backend: Backend;
@@ -45,7 +49,11 @@ async function put({ backend, run, onFile }: Writing, name: string, content: str
 }
 
 /** Hands each current outcome to the report data on the way. */
-async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statistics' | 'seeds'>): Promise<void> {
+async function writeLogs(
+  writing: Writing,
+  reportData: Pick<ReportData, 'statistics' | 'seeds'>,
+  warnings: string[],
+): Promise<void> {
   const { backend, run, bounds } = writing;
   const reader = await openReader(backend, run);
   const roots = await loadRoots(backend.blobs, run.job, writing.settings);
@@ -103,6 +111,7 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
   await writing.onCounts({ gaps: countGaps(gaps), fields });
   await writing.onWarnings(
     [
+      ...warnings,
       ...seedWarningsOf(gaps),
       ...warningsOf(reportData.statistics),
       ...noRecordWarnings(reportData.statistics, writing.settings.job),
@@ -118,12 +127,13 @@ async function writeLogs(writing: Writing, reportData: Pick<ReportData, 'statist
 /** A log or report that would be empty is left out. The manifest is the caller's to write. */
 export async function writeReportFiles(writing: Writing): Promise<void> {
   const { backend, run, settings, bounds } = writing;
+  let { lost } = settings.seeds;
   const pages = {
     statistics: newStatistics(bounds.rows),
-    seeds: await seedRowsOf(backend, run, settings, bounds.rows),
+    seeds: await seedRowsOf(backend, run, settings, bounds.rows, (unread) => (lost = unread)),
   };
   await put(writing, 'job.json', configurationOf(settings.job));
-  await writeLogs(writing, pages);
+  await writeLogs(writing, pages, lost ? [lostSeedsText(lost, run.name)] : []);
 
   const summary = await readRunStatus(backend, run);
   summary.warnings = [...new Set([...summary.warnings, ...warningsOf(pages.statistics)])];

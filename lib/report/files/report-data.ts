@@ -48,10 +48,11 @@ export async function seedRowsOf(
   run: Run,
   settings: Settings,
   most: number,
+  onDamage?: (lost: number) => void,
 ): Promise<ReportData['seeds']> {
   const identify = createIdentity(settings.job);
   const seeds: ReportData['seeds'] = new Map();
-  for await (const { url, request, removed, since = 0 } of seedsOf(storage.blobs, run.job, settings)) {
+  for await (const { url, request, removed, since = 0 } of seedsOf(storage.blobs, run.job, settings, { onDamage })) {
     if (seeds.size >= most) break;
     const isLater = run.state === 'FINISHED' && since > Math.max(run.loaded.revision, run.loading?.revision ?? 0);
     const target = removed || isLater ? undefined : identify(url);
