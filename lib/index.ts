@@ -3,7 +3,14 @@ export { crawl, type Crawl, type CrawlOptions } from './library/crawl.ts';
 export { extract } from './library/extract.ts';
 export { compare, deleteJob, deleteRun, history, jobs, open, type OpenOptions, runs } from './library/jobs.ts';
 export { testSinks } from './library/sinks.ts';
-export { scrape, type ScrapedPage, type ScrapeOptions } from './operations/scrape/index.ts';
+export {
+  map,
+  type MapOptions,
+  type MappedUrl,
+  scrape,
+  type ScrapedPage,
+  type ScrapeOptions,
+} from './operations/scrape/index.ts';
 export { type ErrorCode, GossamerError } from './errors.ts';
 export { defineExtractor, defineSink, defineValve } from './pipeline/plugins/define.ts';
 

@@ -8,6 +8,17 @@ export const htmlTask = task('html', async (page, options: MarkdownOptions) => {
   return () => withTree(page, ($) => convertHtml($, page.url, options));
 });
 
+/** It leaves the tree for the next task. */
+export const outlineTask = task('outline', async (page, withLinks: boolean) => {
+  const [{ treeOf }, { readOutline }] = await Promise.all([import('../document/tree.ts'), import('./outline.ts')]);
+  return () => readOutline(treeOf(page), page.url, withLinks);
+});
+
+export const cleanHtmlTask = task('cleanHtml', async (page, options: MarkdownOptions) => {
+  const [{ withTree }, { cleanHtml }] = await Promise.all([import('../document/tree.ts'), import('./outline.ts')]);
+  return () => withTree(page, ($) => cleanHtml($, page.url, options));
+});
+
 export const textFileTask = task('textFile', async (page, kind: 'markdown' | 'text') => {
   const { readTextFile } = await import('./text-file.ts');
   return () => readTextFile(page, kind);

@@ -10,7 +10,7 @@ export interface HostRules {
 }
 
 const FETCH_TIME_FACTOR = 5;
-const SHORTEST_DELAY = 1000;
+export const SHORTEST_DELAY = 1000;
 /** A browser would ask for all of a page's parts at once. */
 const SHORTEST_EMBED_DELAY = 100;
 const LONGEST_DELAY = 30_000;

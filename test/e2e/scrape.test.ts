@@ -23,6 +23,16 @@ it('prints a page as Markdown, through redirects and their cookies, and stores n
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+it("takes a site's own Markdown where nothing else is wanted", async () => {
+  const site = await startSite({
+    '/': ({ headers }) =>
+      headers.accept.startsWith('text/markdown') ? text('# Own\n[On](on)', 'text/markdown') : GUIDE,
+  });
+  expect((await gossamer(['scrape', site.url])).stdout).toBe(`# Own\n[On](${site.url}on)\n`);
+  expect((await gossamer(['scrape', site.url, '--exclude', 'b'])).stdout).toContain('# Guide');
+  expect(await scrape(site.url)).toMatchObject({ title: 'Guide' });
+});
+
 it('obeys robots.txt and the delay, and goes on past pages that fail', async () => {
   const site = await startSite({
     '/robots.txt': text('User-agent: *\nDisallow: /private'),

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { lazily, runOption } from '../command.ts';
+import { lazily, runOption, wholeNumber } from '../command.ts';
 
 const SCRAPE_HELP = `
 It obeys robots.txt. With --json, each page's line also has its title, links and records.
@@ -7,6 +7,14 @@ It obeys robots.txt. With --json, each page's line also has its title, links and
 Examples:
   gossamer scrape https://example.com/docs/intro
   gossamer scrape https://example.com/app --render always --json`;
+
+const MAP_HELP = `
+It reads the page and the site's sitemaps. Only where they list nothing does it open a few more pages.
+With --json, each line has a URL and its title.
+
+Examples:
+  gossamer map https://example.com/docs/
+  gossamer map example.com --search pricing --limit 5`;
 
 const EXTRACT_HELP = `
 With no files, it reads the pages that the job has stored. It fetches nothing and changes nothing.
@@ -32,6 +40,18 @@ export function pageCommands(program: Command): void {
     .option('--allow-private', "let redirects and a page's parts reach private addresses")
     .addHelpText('after', SCRAPE_HELP)
     .action(lazily(() => import('./scrape.ts')));
+  program
+    .command('map <url>')
+    .description("list a site's URLs from its sitemaps and links, with no job")
+    .option('--search <text>', 'only URLs whose path or title has some of these words, the best first')
+    .option('--limit <n>', 'the most URLs to list (default: 5000)', wholeNumber)
+    .option('--scope <mode>', "prefix, host or domain (default: prefix, the URL's folder)")
+    .option('--max-time <time>', 'end after this long (default: 30s)')
+    .option('--delay <ms>', 'a fixed delay after every response')
+    .option('--contact <email|url>', 'sent in User-Agent and From')
+    .option('--allow-private', 'let redirects and sitemaps reach private addresses')
+    .addHelpText('after', MAP_HELP)
+    .action(lazily(() => import('./map.ts')));
   program
     .command('extract')
     .description('try the extractors on saved pages, or on a stored run')

@@ -30,7 +30,12 @@ async function textOf({ url, title, markdown }: ScrapedPage, isAlone: boolean): 
 export async function run(flags: ScrapeFlags, given: string[]): Promise<void> {
   const [render, urls] = readRender(flags.render, given);
   if (urls.length === 0) throw new GossamerError('USAGE', 'Give the URL of a page to scrape.');
-  const scraper = await openScraper(urls, { ...flags, render, records: flags.json === true });
+  const scraper = await openScraper(urls, {
+    ...flags,
+    render,
+    records: flags.json === true,
+    isOnlyMarkdown: !flags.json,
+  });
   try {
     for (const url of scraper.urls) {
       try {

@@ -1,4 +1,4 @@
-/** Single pages as Markdown, with no job and nothing stored. */
+/** Single pages as Markdown, and a site's URLs, for the owner. There is no job, and nothing is stored. */
 import { dirname } from 'node:path';
 import { GossamerError, messageOf } from '../../errors.ts';
 import { loadJobFile, parseJob } from '../../job/file.ts';
@@ -6,14 +6,17 @@ import { usesBrowser } from '../../job/needs.ts';
 import { renderSettingsOf } from '../../job/render.ts';
 import type { Job } from '../../job/schema.ts';
 import { parseSeed } from '../../job/seed.ts';
-import { selectorFault } from '../../job/selector.ts';
-import { isEmptyShell } from '../../document/shell.ts';
+import { count } from '../../job/values.ts';
 import type { MarkdownOptions } from '../../markdown/types.ts';
-import { createPipeline, markdownOptionsOf, rowsIn } from '../../pipeline/index.ts';
-import { toMarkdown } from '../../markdown/index.ts';
+import { createPipeline, markdownOptionsOf } from '../../pipeline/index.ts';
 import { modulesIn } from '../../pipeline/plugins/modules.ts';
 import type { Fields } from '../../pipeline/records.ts';
-import { openPageLoader } from './load.ts';
+import { openHosts } from './hosts.ts';
+import { ASK_FOR_MARKDOWN, openPageLoader } from './load.ts';
+import { checkSelectors, readPage } from './read.ts';
+import type { MappedUrl, SiteMap } from './types.ts';
+
+export type { MappedUrl };
 
 export interface ScrapeOptions extends MarkdownOptions {
   /** A job file whose extractors and whose `fetch`, `render` and `politeness` apply. */
@@ -48,18 +51,35 @@ export interface Scraper {
   close(): Promise<void>;
 }
 
+export interface MapOptions {
+  /** Only the URLs whose path or title has some of these words, the best first. */
+  search?: string;
+  /** The default is 5,000. */
+  limit?: number;
+  /** The default is `prefix`, the URL's folder. */
+  scope?: 'prefix' | 'host' | 'domain';
+  /** Such as `2m`, or milliseconds. The default is 30 seconds. */
+  maxTime?: number | string;
+  /** A fixed delay between requests, in milliseconds. */
+  delay?: number | string;
+  contact?: string;
+  allowPrivate?: boolean;
+  /** Hears what the list lacks, if anything. */
+  onProblem?(problem: string): void;
+}
+
 function refuse(message: string): never {
   throw new GossamerError('USAGE', message);
 }
 
-function urlOf(written: string): string {
+function urlOf(written: string, verb = 'scrape'): string {
   const seed = parseSeed(written);
   return 'url' in seed
     ? seed.url
-    : refuse(`Cannot scrape "${written.replace(/[^/]*@/, '…@').slice(0, 200)}": ${seed.problem}.`);
+    : refuse(`Cannot ${verb} "${written.replace(/[^/]*@/, '…@').slice(0, 200)}": ${seed.problem}.`);
 }
 
-function scrapeJob(urls: string[], { job: file, render, contact, allowPrivate, records = true }: ScrapeOptions): Job {
+function jobOf(urls: string[], { job: file, render, contact, allowPrivate, records = true }: ScrapeOptions): Job {
   const given = parseJob({ seeds: urls[0], contact, render, extract: 'product' }, { name: 'scrape', folder: '.' }).job;
   const job = file === undefined ? given : loadJobFile(file).job;
   if ('login' in job || 'cookies' in job.fetch)
@@ -74,57 +94,42 @@ function scrapeJob(urls: string[], { job: file, render, contact, allowPrivate, r
   };
 }
 
-export async function openScraper(written: string[], options: ScrapeOptions = {}): Promise<Scraper> {
-  const urls = written.map(urlOf);
+/** With `isOnlyMarkdown` a site may send Markdown of its own, unless a setting needs its HTML. */
+export async function openScraper(
+  written: string[],
+  options: ScrapeOptions & { isOnlyMarkdown?: boolean } = {},
+): Promise<Scraper> {
+  const urls = written.map((url) => urlOf(url));
   const { content, exclude = [], links } = options;
-  for (const selector of content === undefined ? exclude : [content, ...exclude]) {
-    const fault = selectorFault(selector);
-    if (fault) refuse(`"${selector}" is not a CSS selector: ${fault}.`);
-  }
-  const job = scrapeJob(urls, options);
+  checkSelectors(options);
+  const job = jobOf(urls, options);
   const optionsFor = markdownOptionsOf(job.extract);
   const modules = modulesIn(dirname(options.job ?? '.'));
-  const loader = await openPageLoader(
-    job,
-    urls.map((url) => new URL(url)),
-    modules,
-  );
+  const hosts = openHosts(job, { named: urls.map((url) => new URL(url)) });
+  const loader = openPageLoader(job, hosts, { modules });
   const pipeline = await createPipeline(job, { modules });
+  const needsHtml = usesBrowser(job) || (options.job ?? content ?? exclude[0]) !== undefined || links === false;
 
   async function read(url: string): Promise<ScrapedPage> {
-    const { page, rendered } = await loader.load(url);
-    const part = rendered?.missing.find(({ essential }) => essential);
-    const own = optionsFor(page.url);
-    const { problem, ...article } = await toMarkdown(page, {
+    const loaded = await loader.load(url, options.isOnlyMarkdown && !needsHtml ? ASK_FOR_MARKDOWN : undefined);
+    const own = optionsFor(loaded.page.url);
+    const { recordsProblem: _, ...page } = await readPage(url, loaded, pipeline, {
       content: content ?? own.content,
       exclude: [...(own.exclude ?? []), ...exclude],
       links: links === false ? links : own.links,
+      mend: usesBrowser(job) ? undefined : 'so try --render',
     });
-    const found = await pipeline.pass(page, undefined);
-    if (found.blocked) throw new Error('the site answered with a challenge or a refusal');
-    const needsBrowser = !usesBrowser(job) && isEmptyShell(page) && article.markdown.length < 60;
-    const problems = [
-      needsBrowser ? 'its scripts may hold its text, so try --render' : problem,
-      rendered?.problem ?? (part && `the browser did not get ${part.url} (${part.reason})`),
-      ...found.errors.map(({ valve, message }) => `${valve}: ${message}`),
-    ].filter(Boolean);
-    return {
-      url: page.url,
-      ...article,
-      ...(problems.length > 0 && { problem: problems.join('; ') }),
-      links: [...(found.next ?? []), ...found.links].flatMap((link) => (link.hop === 'E' ? [] : link.url)),
-      records: rowsIn(page.url, found),
-    };
+    return page;
   }
 
   return {
     urls,
     scrape: (url) =>
       read(url).catch((cause: unknown) => {
-        if (cause instanceof GossamerError && cause.code === 'USAGE') throw cause;
+        if (cause instanceof GossamerError && ['USAGE', 'CRAWL_FAILED'].includes(cause.code)) throw cause;
         throw new GossamerError('CRAWL_FAILED', `Cannot scrape ${url}: ${messageOf(cause)}.`, { cause });
       }),
-    close: async () => void (await Promise.all([pipeline.close(), loader.close()])),
+    close: async () => void (await Promise.all([pipeline.close(), loader.close(), hosts.close()])),
   };
 }
 
@@ -132,4 +137,26 @@ export async function openScraper(written: string[], options: ScrapeOptions = {}
 export async function scrape(url: string, options?: ScrapeOptions): Promise<ScrapedPage> {
   const scraper = await openScraper([url], options);
   return scraper.scrape(scraper.urls[0]!).finally(scraper.close);
+}
+
+/** Lists a site's URLs from its sitemaps and links. Rejects with `CRAWL_FAILED` if it can read neither. */
+export async function map(written: string, options: MapOptions = {}): Promise<MappedUrl[]> {
+  const { search, limit = 5000, scope: mode, maxTime: time = 30_000, delay, contact, allowPrivate } = options;
+  const url = urlOf(written, 'map');
+  if (!count(1).safeParse(limit).success) refuse(`The limit cannot be ${limit}. Give a whole number, 1 or more.`);
+  const settings = {
+    seeds: url,
+    contact,
+    scope: { mode, allowPrivate },
+    limits: { time },
+    politeness: { delay, retries: 0 },
+  };
+  const { job } = parseJob(settings, { name: 'map', folder: '.' });
+  const { mapSite } = await import('./map.ts');
+  const hosts = openHosts(job, { named: [new URL(url)] });
+  const found: SiteMap = await mapSite(job, hosts, url, { search, limit, timeout: job.limits.time! }).finally(
+    hosts.close,
+  );
+  if (found.problem) options.onProblem?.(found.problem);
+  return found.urls;
 }

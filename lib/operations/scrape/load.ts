@@ -1,114 +1,213 @@
-/** Gets single pages with the crawl's own code for robots.txt, delays, cookies and the browser, but with no store. */
-import type { Outcome } from '../../archive/outcome.ts';
+/** Gets single pages with the crawl's own code for robots.txt, delays, cookies and the browser, but stores nothing. */
+import { Code, type Outcome } from '../../archive/outcome.ts';
 import { systemClock as clock } from '../../backends/clock.ts';
 import { Document } from '../../document/document.ts';
-import { createClient } from '../../fetch/client.ts';
 import { createJar } from '../../fetch/cookies.ts';
+import type { Request } from '../../fetch/exchange.ts';
 import { redirectTarget } from '../../fetch/headers.ts';
-import { noFacts } from '../../frontier/hosts.ts';
-import { usesBrowser } from '../../job/needs.ts';
+import type { Robots } from '../../fetch/robots.ts';
 import type { Job } from '../../job/schema.ts';
+import { formatDuration } from '../../job/units.ts';
 import type { ModuleLoader } from '../../pipeline/index.ts';
 import { refreshTarget } from '../../pipeline/links/index.ts';
+import { modulesIn } from '../../pipeline/plugins/modules.ts';
 import { rulesFor } from '../../run/politeness.ts';
 import { MAX_REDIRECTS } from '../../scope/scope.ts';
-import { createIdentity, hostKey, withoutFragment } from '../../scope/url.ts';
+import { createIdentity, type Target, withoutFragment } from '../../scope/url.ts';
 import type { OpenHost } from '../../worker/host/host.ts';
 import { crawlDelayOf, request } from '../../worker/host/request.ts';
-import { checkRobots } from '../../worker/host/robots.ts';
+import { checkRobots, schemeOf } from '../../worker/host/robots.ts';
 import { createThrottle } from '../../worker/host/throttle.ts';
-import { noSamples } from '../../worker/render/auto/samples.ts';
 import type { RenderedPage } from '../../worker/render/types.ts';
+import { openPageBrowser } from './browser.ts';
+import { PageFault, type PageFaultKind } from './fault.ts';
+import type { Hosts, HostTurn, KnownHost } from './hosts.ts';
+
+export interface LoadedPage {
+  /** Of any status. */
+  page: Document;
+  rendered?: RenderedPage;
+  /** Its host's rules. */
+  robots?: Robots;
+}
+
+type Asking = Pick<Request, 'headers'>;
 
 export interface PageLoader {
-  /** Follows redirects. Throws an error that says why there is no page. */
-  load(url: string): Promise<{ page: Document; rendered?: RenderedPage }>;
+  /** Follows redirects. Throws a `PageFault` that says why there is no page. Load one page at a time. */
+  load(url: string, asking?: Asking): Promise<LoadedPage>;
   close(): Promise<void>;
 }
 
-/** `named` are the user's own URLs, which are trusted as a job's seeds are. */
-export async function openPageLoader(job: Job, named: URL[], modules: ModuleLoader): Promise<PageLoader> {
-  const client = createClient({
-    job,
-    contact: job.contact,
-    allowsPrivate: (url) => job.scope.allowPrivate || named.some((own) => hostKey(own) === hostKey(url)),
-    isSeedOrigin: (origin) => named.some((own) => own.origin === origin),
-  });
+export interface LoaderOptions {
+  modules?: ModuleLoader;
+  /** For all of its pages together, in milliseconds. */
+  timeout?: number;
+  signal?: AbortSignal;
+  rendersShells?: boolean;
+}
+
+export const ASK_FOR_MARKDOWN: Asking = {
+  headers: { Accept: 'text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8' },
+};
+
+const FAULT_KINDS = new Map<number, PageFaultKind>([
+  [Code.forbiddenByRobots, 'robots'],
+  [Code.outOfScope, 'private'],
+  [Code.timedOut, 'timeout'],
+]);
+
+/** One page and its redirects. */
+interface Visit extends Asking {
+  /** As it was asked for. */
+  url: string;
+  redirects: number;
+  turn?: HostTurn & { host: string };
+}
+
+/** Its cookies and its browser are its own. */
+export function openPageLoader(job: Job, hosts: Hosts, options: LoaderOptions = {}): PageLoader {
+  const { modules = modulesIn('.'), timeout = Infinity, rendersShells } = options;
+  const { client } = hosts;
   const identify = createIdentity(job);
   const cookies = createJar();
-  const { signal } = new AbortController();
+  const browser = openPageBrowser(job, { modules, places: hosts.browsers, rendersShells });
+  const deadline = clock.now() + timeout;
+  const ending = new AbortController();
+  const { signal } = ending;
   const signals = { leave: signal, cut: signal };
-  const hosts = new Map<string, OpenHost>();
-  // A page cannot be fetched again should a later one gain by the browser, so each is a sample.
-  const sampling = {
-    run: 1,
-    samplesOf: async () => noSamples(),
-    save: async () => {},
-    isFollowed: () => true,
-    fetchAgain() {},
-  };
-  const browser = usesBrowser(job) ? await import('../../worker/render/render.ts') : undefined;
-  const renderer = browser?.openPageRenderer(job, { modules, sampling, onNoBrowser: (error) => Promise.reject(error) });
+  const end = (): void => ending.abort();
+  const timer = timeout < Infinity ? setTimeout(end, timeout) : undefined;
+  if (options.signal?.aborted) end();
+  options.signal?.addEventListener('abort', end);
 
-  function hostOf(name: string): OpenHost {
-    const host = hosts.get(name) ?? {
-      name,
-      job,
-      client,
-      clock,
-      signals,
-      rules: rulesFor(job, name),
-      facts: noFacts(),
-      robots: new Map(),
-      throttle: createThrottle(client, clock, signals),
-      throttleOf: () => createThrottle(client, clock, signals),
-      blame: async () => 'out-of-patience',
-      jar: {
-        header: cookies.header,
-        accept: async (url, setCookie = [], now) => cookies.accept(url, setCookie, now),
-        list: cookies.save,
-        close() {},
-      },
-    };
-    return hosts.set(name, host).get(name)!;
+  const hostOf = (name: string, { facts, robots }: KnownHost): OpenHost => ({
+    name,
+    job,
+    client,
+    clock,
+    signals,
+    rules: rulesFor(job, name),
+    facts,
+    robots,
+    throttle: createThrottle(client, clock, signals),
+    throttleOf: () => createThrottle(client, clock, signals),
+    blame: async () => 'out-of-patience',
+    jar: {
+      header: cookies.header,
+      accept: async (url, setCookie = [], now) => cookies.accept(url, setCookie, now),
+      list: cookies.save,
+      close() {},
+    },
+  });
+
+  const busy = (visit: Visit, retryAfter: number): PageFault =>
+    new PageFault(
+      visit.url,
+      'busy',
+      `its host's delay allows no request in time; try again in ${formatDuration(Math.max(1000, retryAfter))}`,
+      { retryAfter },
+    );
+
+  async function waitFor(visit: Visit, time: number): Promise<void> {
+    if (time >= deadline) throw busy(visit, time - clock.now());
+    if (time > clock.now()) await clock.sleep(time - clock.now(), signal);
+    signal.throwIfAborted();
   }
 
-  async function load(url: string, redirects = 0): ReturnType<PageLoader['load']> {
+  /** Someone is waiting, so a redirect within a host is not delayed, unless the host asks for that. */
+  async function enter(visit: Visit, host: string): Promise<KnownHost> {
+    const isThere = visit.turn?.host === host;
+    if (!isThere) {
+      await leave(visit);
+      const turn = await hosts.take(host, deadline, signal).catch((error: unknown) => {
+        throw signal.aborted ? busy(visit, 1000) : error;
+      });
+      visit.turn = { ...turn, host };
+    }
+    const { known } = visit.turn!;
+    if (!isThere || crawlDelayOf(known.facts)) await waitFor(visit, known.nextAt);
+    return known;
+  }
+
+  async function leave(visit: Visit): Promise<void> {
+    const { turn } = visit;
+    visit.turn = undefined;
+    await turn?.end();
+  }
+
+  /** Nor is the page after robots.txt, unless the host asks for that and many may be asking. */
+  async function passRobots(visit: Visit, entry: Outcome, known: KnownHost): Promise<void> {
+    const host = { ...hostOf(entry.host, known), rules: { delay: 0 } };
+    const decision = await checkRobots(host, entry);
+    if (hosts.isShared) known.nextAt = Math.max(known.nextAt, host.throttle.nextAt);
+    signal.throwIfAborted();
+    if (decision === 'later') throw busy(visit, host.throttle.nextAt - clock.now());
+    if (decision === 'allowed') return host.throttle.nextAt > 0 ? waitFor(visit, known.nextAt) : undefined;
+    // Whoever asks again wants it tried again.
+    if (hosts.isShared && decision.code !== Code.forbiddenByRobots) known.facts.robots[schemeOf(entry)] = undefined;
+    const reason =
+      visit.redirects > 0 ? decision.reason.replace(/ it$/, ` ${entry.url}, to which it leads`) : decision.reason;
+    throw new PageFault(visit.url, FAULT_KINDS.get(decision.code) ?? 'failed', reason);
+  }
+
+  /** Returns the page, or where it leads. */
+  async function fetchPage(visit: Visit, target: Target): Promise<LoadedPage | string> {
+    const known = await enter(visit, target.host);
+    const at = clock.now();
+    const entry: Outcome = { ...target, path: '', disposition: 'succeeded', code: 200, step: 0, at, attempt: 1 };
+    await passRobots(visit, entry, known);
+
+    const host = hostOf(target.host, known);
+    try {
+      const reply = await request(host, { url: withoutFragment(target.url), headers: visit.headers });
+      signal.throwIfAborted();
+      const { exchange, classification } = reply!;
+      if (exchange.kind === 'failure')
+        throw new PageFault(visit.url, FAULT_KINDS.get(classification.code) ?? 'failed', exchange.reason);
+      const location = redirectTarget(exchange, target.url);
+      if (location) return location;
+
+      const served = new Document({ url: target.url, head: exchange, body: exchange.body, fetchedAt: at, run: 1 });
+      const robots = known.robots.get(schemeOf(entry));
+      if (exchange.status >= 300) return { page: served, robots };
+      const rendered = await browser.render(host, entry, served);
+      signal.throwIfAborted();
+      const page = rendered?.document ?? served;
+      const next = rendered?.location ?? (await refreshTarget(page));
+      return next ?? { page, rendered, robots };
+    } finally {
+      known.nextAt = Math.max(known.nextAt, host.throttle.nextAt);
+    }
+  }
+
+  async function follow(visit: Visit, url: string): Promise<LoadedPage> {
     const target = identify(url);
-    if (!target) throw new Error('it leads to an address that is not http or https');
-    if (redirects > MAX_REDIRECTS) throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
-    const host = hostOf(target.host);
-    const { throttle, facts } = host;
-    const entry: Outcome = {
-      ...target,
-      path: '',
-      disposition: 'succeeded',
-      code: 200,
-      step: 0,
-      at: clock.now(),
-      attempt: 1,
-    };
-
-    // Someone is waiting, so neither a page after robots.txt nor a redirect is delayed, unless the host asks for that.
-    const decision = await checkRobots({ ...host, rules: { delay: 0 }, throttle: host.throttleOf(host.name) }, entry);
-    if (typeof decision === 'object')
-      throw new Error(redirects > 0 ? decision.reason.replace(/ it$/, ` ${url}, to which it leads`) : decision.reason);
-
-    if (redirects > 0 && !crawlDelayOf(facts)) throttle.nextAt = 0;
-    await clock.sleep(throttle.nextAt - clock.now());
-    const { exchange } = (await request(host, { url: withoutFragment(target.url) }))!;
-    if (exchange.kind === 'failure') throw new Error(exchange.reason);
-    const location = redirectTarget(exchange, url);
-    if (location) return load(location, redirects + 1);
-    if (exchange.status >= 300) throw new Error(`the server answered ${exchange.status}`);
-
-    const served = new Document({ url: target.url, head: exchange, body: exchange.body, fetchedAt: entry.at, run: 1 });
-    const result = await renderer?.render(host, entry, served, undefined);
-    const rendered = result === 'later' ? undefined : result?.rendered;
-    const page = rendered?.document ?? served;
-    const next = rendered?.location ?? (await refreshTarget(page));
-    return next ? load(next, redirects + 1) : { page, rendered };
+    if (!target) throw new PageFault(visit.url, 'failed', 'it leads to an address that is not http or https');
+    if (visit.redirects > MAX_REDIRECTS)
+      throw new PageFault(visit.url, 'failed', `it redirects more than ${MAX_REDIRECTS} times`);
+    const result = await fetchPage(visit, target);
+    visit.redirects++;
+    return typeof result === 'string' ? follow(visit, result) : result;
   }
 
-  return { load, close: async () => void (await Promise.all([renderer?.close(), client.close()])) };
+  return {
+    async load(url, asking) {
+      const visit: Visit = { url, redirects: 0, ...asking };
+      try {
+        return await follow(visit, url);
+      } catch (error) {
+        options.signal?.throwIfAborted();
+        if (!signal.aborted || error instanceof PageFault) throw error;
+        throw new PageFault(url, 'timeout', `it took longer than ${formatDuration(timeout)}`);
+      } finally {
+        await leave(visit);
+      }
+    },
+    close() {
+      clearTimeout(timer);
+      options.signal?.removeEventListener('abort', end);
+      return browser.close();
+    },
+  };
 }

@@ -4,10 +4,11 @@
  */
 import { keys } from '../../backends/layout.ts';
 import type { Backend, RunRef } from '../../backends/ports.ts';
-import { read, updateAll } from '../../backends/table.ts';
+import { randomId, read, updateAll } from '../../backends/table.ts';
 import type { Client } from '../../fetch/exchange.ts';
 import type { HostFacts } from '../../frontier/hosts.ts';
 import type { Job } from '../../job/schema.ts';
+import { SHORTEST_DELAY } from '../../run/politeness.ts';
 import type { SessionState, WorkerSession } from '../../run/session.ts';
 import { siteOf } from '../../scope/url.ts';
 
@@ -15,6 +16,8 @@ import { siteOf } from '../../scope/url.ts';
 interface Claimant extends RunRef {
   session: string;
   host: string;
+  /** For a single page, which has no session: when its last request will have ended. */
+  until?: number;
 }
 
 interface Lease {
@@ -36,6 +39,7 @@ const isSame = (holder: Claimant | undefined, me: Claimant): boolean =>
 /** When a holder's last request must have ended, or `undefined` while it may still be making them. */
 async function silentSince(backend: Backend, holder: Claimant): Promise<number | undefined> {
   const now = backend.clock.now();
+  if (holder.until !== undefined) return holder.until <= now ? holder.until : undefined;
   const session = await read<SessionState>(backend.store, keys.session(holder, holder.session));
   if (!session) return backend.clock.now();
   return session.until <= now ? session.until : undefined;
@@ -60,6 +64,31 @@ async function takeLease(backend: Backend, group: string, me: Claimant, delay: n
       const nextAt = Math.max(lease.nextAt, silent === undefined ? 0 : silent + lease.delay + 1);
       if (await put({ holder: me, nextAt, delay })) return { taken: true, nextAt };
     }
+  }
+}
+
+/** A fetcher looks at `wanted` no more often than it polls. */
+const SHORTEST_RETRY = 25;
+
+/** Takes a host's lease for a single page, for which a crawl gives way. It rejects if the signal aborts first. */
+export async function borrowLease(
+  backend: Backend,
+  host: string,
+  until: number,
+  signal: AbortSignal,
+): Promise<{ nextAt: number; release(nextAt: number): Promise<void> }> {
+  const { store, clock, pace } = backend;
+  const id = randomId(clock);
+  const me: Claimant = { job: `#${id}`, run: 0, session: id, host, until };
+  for (; ; await clock.sleep(Math.max(SHORTEST_RETRY, pace.poll / 8), signal)) {
+    signal.throwIfAborted();
+    const taking = await takeLease(backend, host, me, SHORTEST_DELAY);
+    if (!taking.taken) continue;
+    const release = async (nextAt: number): Promise<void> =>
+      void (await updateAll<Lease>(store, [keys.lease(host)], (lease) =>
+        lease && isSame(lease.holder, me) ? { ...lease, holder: undefined, nextAt } : undefined,
+      ));
+    return { nextAt: taking.nextAt, release };
   }
 }
 
