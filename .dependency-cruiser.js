@@ -25,6 +25,7 @@ const LAYERS = [
   'checkpoint/',
   'controller/',
   'operations/',
+  'api/',
   'console/',
   'library/',
   'index\\.ts$',

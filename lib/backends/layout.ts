@@ -34,9 +34,13 @@ export const partitions = {
   cookies: (job: string): string[] => sharded(`${job}/cookies`),
 };
 
+/** The number of no run. The workflow under it waits for a job's next firing or its expiry. */
+export const TIMER_RUN = 0;
+
 export const keys = {
   format: { partition: 'gossamer', sort: 'format' } satisfies Key,
   job: (name: string): Key => ({ partition: partitions.jobs, sort: name }),
+  callerRuns: { partition: 'callers', sort: 'runs' } satisfies Key,
   lease: (group: string): Key => ({ partition: `leases/${group}`, sort: 'lease' }),
   settings: (job: string): Key => ({ partition: `${job}/settings`, sort: 'current' }),
   sink: (job: string, id: string): Key => ({ partition: partitions.sinks(job), sort: id }),
@@ -66,4 +70,7 @@ export const runCache = (backend: Pick<Backend, 'cacheFolder'>, { job, run }: Ru
 export const blobNames = {
   warc: (job: string, segment: string): string => `${jobFolder(job)}warc/${segment}.warc.gz`,
   index: (job: string, segment: string): string => `${jobFolder(job)}index/${segment}.jsonl.gz`,
+  documents: (job: string, segment: string, group: number): string =>
+    `${jobFolder(job)}documents/${segment}-${group}.json.gz`,
+  tracked: (series: string): string => `tracked/${series}.json.gz`,
 };

@@ -33,7 +33,7 @@ export type CrawlFlags = Flags &
 
 const JOB_FILE = /\.(ya?ml|json)$/i;
 
-function valueOf<T>(flags: CrawlFlags, key: Text, schema: z.ZodType<T>): T | undefined {
+export function valueOf<T>(flags: CrawlFlags, key: Text, schema: z.ZodType<T>): T | undefined {
   const text = flags[key];
   if (text === undefined) return undefined;
   const parsed = schema.safeParse(text);

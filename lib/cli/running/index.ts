@@ -14,7 +14,22 @@ const SERVE_HELP = `
 It starts each job when its schedule says, imports the seed files dropped in its inbox, and notices job files that
 are added, changed or removed. Ctrl-C pauses the runs, and the next "serve" goes on with them.
 With --stack it only serves the console: the stack runs its own schedules and inbox.
-The console asks for a token, which is in the address that is printed. GOSSAMER_TOKEN sets one of your own.`;
+The console asks for a token, which is in the address that is printed. GOSSAMER_TOKEN sets one of your own.
+The same port answers Firecrawl's v2 protocol under /v2, and MCP at /mcp, to "Authorization: Bearer TOKEN".`;
+
+const MCP_HELP = `
+An assistant starts it, and can then scrape, map, crawl, search and extract. Its crawls and schedules run for as long as
+this process or a "gossamer serve" does, and go on with the next. With --stack the stack runs them.
+
+Example, for Claude Code:
+  claude mcp add gossamer -- npx gossamer mcp --data ~/gossamer-data --contact you@example.com`;
+
+/** The owner's terms for whoever comes through the HTTP API or MCP. */
+const forCallers = (command: Command): Command =>
+  command
+    .option('--allow-private', 'let callers reach private and loopback addresses')
+    .option('--contact <email|url>', "sent in User-Agent and From, in callers' requests")
+    .option('--delay <ms>', "a fixed delay after every response, in callers' requests");
 
 export function runningCommands(program: Command): void {
   program
@@ -58,11 +73,16 @@ export function runningCommands(program: Command): void {
     .command('workers <job> [change]')
     .description('show or change how many hosts are fetched at once: N, +N or -N; 0 stops them all')
     .action(lazily(() => import('./control.ts'), 'workers'));
-  program
-    .command('serve [dir]')
-    .description('run the schedules and inboxes of a folder of job files (default: this one), with a web console')
+  forCallers(program.command('serve [dir]'))
+    .description(
+      'run the schedules and inboxes of a folder of job files (default: this one), with a web console and an API',
+    )
     .option('--port <n>', "the console's port; 0 takes any free one", wholeNumber, 8765)
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
     .addHelpText('after', SERVE_HELP)
     .action(lazily(() => import('./serve.ts')));
+  forCallers(program.command('mcp'))
+    .description('be an MCP server for an assistant, on standard input and output')
+    .addHelpText('after', MCP_HELP)
+    .action(lazily(() => import('./mcp.ts')));
 }

@@ -7,10 +7,12 @@ import { importNews, openInbox, watchInbox } from '../../controller/inbox/inbox.
 import { createService, type News, type Service } from '../../controller/local/service.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
 import { findJobFiles } from '../../job/file.ts';
-import { type Flags, withBackend } from '../command.ts';
+import { callerTimers } from '../../operations/callers/timer.ts';
+import { withBackend } from '../command.ts';
 import { onInterrupt } from '../interrupt.ts';
 import { counted, print, say } from '../output.ts';
 import { problemReporter } from '../seeds/problems.ts';
+import { type CallerFlags, policyOf } from './callers.ts';
 
 const LOOK_EVERY = 1000;
 
@@ -55,20 +57,23 @@ async function keepLooking(
     onImport: (done) => log(importNews(done)),
     onFault: (error) => log(`The inbox could not be read, and will be tried again: ${messageOf(error)}`),
   });
+  const tendCallers = callerTimers(backend, service, (error) => log(messageOf(error)));
   while (!signal.aborted) {
+    await tendCallers();
     await backend.clock.sleep(LOOK_EVERY, signal);
     if (!signal.aborted) await service.look();
   }
   await Promise.all([service.close(), stopWatching()]);
 }
 
-export async function run(flags: Flags & { port: number; host?: string }, given?: string): Promise<void> {
+export async function run(flags: CallerFlags & { port: number; host?: string }, given?: string): Promise<void> {
   if (flags.port > 65_535) throw new GossamerError('USAGE', `--port cannot be ${flags.port}: the highest is 65535.`);
   if (flags.stack && given)
     throw new GossamerError(
       'USAGE',
       'A stack runs the jobs that were deployed with it. Leave out the folder, or --stack.',
     );
+  const policy = policyOf(flags);
   const folder = given ?? '.';
   if (!flags.stack && findJobFiles(folder).length === 0)
     say(`There is no job file in ${given ?? 'this folder'} yet. "gossamer init" writes one.`);
@@ -79,17 +84,27 @@ export async function run(flags: Flags & { port: number; host?: string }, given?
     const options = {
       onNews: (news: News) => log(textOf(backend, news)),
       saveOptions: () => ({ onProblem: problemReporter() }),
+      allowPrivate: policy.allowPrivate,
     };
     const service = runsInProcess(backend) ? createService(backend, folder, options) : undefined;
     const chosen = process.env.GOSSAMER_TOKEN?.trim();
     const token = chosen || tokenIn(flags.stack ? backend.cacheFolder : (flags.data ?? DEFAULT_DATA));
     const { port, host } = flags;
-    const { url, close } = await startConsole(backend, { port, host, token, allowsProxy: Boolean(chosen), service });
+    const { url, close } = await startConsole(backend, {
+      port,
+      host,
+      token,
+      allowsProxy: Boolean(chosen),
+      service,
+      policy,
+      onFault: (error) => log(`A request failed: ${messageOf(error)}`),
+    });
     try {
       // A token that its owner chose stays out of the logs.
       const address = chosen ? url : `${url}?${new URLSearchParams({ token })}`;
       await print(flags, { url: address, ...(!chosen && { token }) }, `The console is at ${address}`);
       if (chosen) say('It asks for the token that is in GOSSAMER_TOKEN.');
+      say(`The API is at ${url}v2 and MCP at ${url}mcp, with the same token.`);
       if (service) await keepLooking(backend, service, log, signal);
       else if (!signal.aborted) await once(signal, 'abort');
     } finally {

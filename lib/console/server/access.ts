@@ -1,8 +1,9 @@
 /** Who may read the console, and who may use its controls. */
-import { createHmac, hash, timingSafeEqual } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
+import { bearsToken, isLoopbackHost, isSame } from '../../api/access.ts';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '../../backends/local/private.ts';
 import { newToken } from './token.ts';
 
@@ -19,13 +20,9 @@ export interface Access {
   isGrant(given: string, job: string): boolean;
 }
 
-const LOOPBACK_HOST = /^(?:127(?:\.\d{1,3}){3}|localhost|\[::1\])(?::\d+)?$/i;
-
 export const isLoopback = (address: string): boolean =>
-  LOOPBACK_HOST.test(address.includes(':') ? `[${address}]` : address);
+  isLoopbackHost(address.includes(':') ? `[${address}]` : address);
 
-const isSame = (a: string, b: string): boolean =>
-  timingSafeEqual(hash('sha256', a, 'buffer'), hash('sha256', b, 'buffer'));
 const signed = (secret: string, text: string): string => createHmac('sha256', secret).update(text).digest('hex');
 
 /** A browser names the origin of every POST, and no page can forge that. */
@@ -64,10 +61,8 @@ export function createAccess(token: string, folder: string, isLocal: boolean): A
   return {
     grantFor,
     isGrant: (given, job) => isSame(given, grantFor(job)),
-    isOwnHost: ({ host = '' }) => !isLocal || LOOPBACK_HOST.test(host),
-    isSignedIn: (headers) =>
-      isSame(headers.authorization?.replace(/^bearer +/i, 'Bearer ') ?? '', `Bearer ${token}`) ||
-      signInsOf(headers).length > 0,
+    isOwnHost: ({ host = '' }) => !isLocal || isLoopbackHost(host),
+    isSignedIn: (headers) => bearsToken(headers.authorization, token) || signInsOf(headers).length > 0,
     signIn(given, headers) {
       if (!isSame(given.trim(), token)) return undefined;
       const value = newToken();

@@ -3,6 +3,7 @@ import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { type Context, Hono } from 'hono';
 import type { ContentfulStatusCode as Status } from 'hono/utils/http-status';
+import type { Api } from '../../api/app.ts';
 import { runOf } from '../../controller/jobs/jobs.ts';
 import { codeOf, GossamerError, messageOf } from '../../errors.ts';
 import { readSettings } from '../../seeds/settings.ts';
@@ -13,6 +14,7 @@ import { type Address, changedPath } from '../views/context.ts';
 import { VIEWS } from '../views/index.ts';
 import { jobsPage } from '../views/jobs.ts';
 import { isForeignLoad, isFromOwnPage } from './access.ts';
+import { API_PATH } from './api.ts';
 import { CONTROLS, type Form } from './controls.ts';
 import { download } from './download.ts';
 import { jobPage, type Site } from './pages.ts';
@@ -63,7 +65,7 @@ async function formOf(c: Exchange): Promise<Form> {
   );
 }
 
-export function createRoutes(site: Site): Hono<Env> {
+export function createRoutes(site: Site, api: Api): Hono<Env> {
   const { backend, service, access, catalogs } = site;
   const { policy, render } = servedDocuments();
   const app = new Hono<Env>({ strict: false });
@@ -85,6 +87,7 @@ export function createRoutes(site: Site): Hono<Env> {
   app.use(async (c, next) => {
     for (const [name, value] of Object.entries(HEADERS)) c.env.outgoing.setHeader(name, value);
     if (!access.isOwnHost(headersOf(c))) return refuse(c, 403, 'Open the console as 127.0.0.1 or localhost.');
+    if (API_PATH.test(c.req.path)) return api.fetch(c.req.raw);
     return ['GET', 'HEAD', 'POST'].includes(c.req.method)
       ? next()
       : refuse(c, 405, 'The console takes only GET and POST.');

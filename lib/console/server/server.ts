@@ -7,8 +7,10 @@ import { createAdaptorServer } from '@hono/node-server';
 import type { Backend } from '../../backends/ports.ts';
 import type { Service } from '../../controller/local/service.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
+import { type CallerPolicy, openCallers } from '../../operations/callers/callers.ts';
 import { createCatalogs } from '../../query/catalog/catalogs.ts';
 import { createAccess, isLoopback } from './access.ts';
+import { lazyApi, WebSocketAwareMessage } from './api.ts';
 import { createRoutes } from './routes.ts';
 import { createSlowWork } from './slow-work.ts';
 
@@ -22,6 +24,10 @@ export interface ConsoleOptions {
   allowsProxy?: boolean;
   /** Drives the runs that the console starts, where the back end does not. */
   service?: Service;
+  /** For whoever comes through the HTTP API or MCP. */
+  policy?: CallerPolicy;
+  /** Hears of their requests that fail through no fault of theirs. */
+  onFault?(error: unknown): void;
 }
 
 export interface RunningConsole {
@@ -30,19 +36,28 @@ export interface RunningConsole {
 }
 
 export async function startConsole(backend: Backend, options: ConsoleOptions): Promise<RunningConsole> {
-  const { port, host = '127.0.0.1', token, allowsProxy, service } = options;
+  const { port, host = '127.0.0.1', token, allowsProxy, service, policy = {}, onFault = () => {} } = options;
   const [closing, catalogs] = [new AbortController(), createCatalogs(backend)];
-  const app = createRoutes({
-    backend,
-    service,
-    catalogs,
-    indexing: new Map(),
-    closing: closing.signal,
-    slowly: createSlowWork(),
-    access: createAccess(token, join(backend.cacheFolder, 'sign-ins'), isLoopback(host) && !allowsProxy),
-    shownJobs: new Set(),
-  });
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
+  const api = lazyApi(openCallers(backend, policy, service), token, onFault);
+  const app = createRoutes(
+    {
+      backend,
+      service,
+      catalogs,
+      indexing: new Map(),
+      closing: closing.signal,
+      slowly: createSlowWork(),
+      access: createAccess(token, join(backend.cacheFolder, 'sign-ins'), isLoopback(host) && !allowsProxy),
+      shownJobs: new Set(),
+    },
+    api,
+  );
+  const server = createAdaptorServer({
+    fetch: app.fetch,
+    overrideGlobalObjects: false,
+    serverOptions: { IncomingMessage: WebSocketAwareMessage },
+  }) as Server;
+  server.on('upgrade', api.upgrade);
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
@@ -57,8 +72,9 @@ export async function startConsole(backend: Backend, options: ConsoleOptions): P
     url: `http://${name}:${bound.port}/`,
     async close() {
       closing.abort();
+      const apiClosed = api.close();
       server.close().closeAllConnections();
-      await Promise.all([once(server, 'close'), catalogs.close()]);
+      await Promise.all([once(server, 'close'), catalogs.close(), apiClosed]);
     },
   };
 }

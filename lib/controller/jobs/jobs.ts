@@ -8,11 +8,23 @@ import { closest } from '../../job/closest.ts';
 import { recoverIfUnlocked } from '../../run/job-lock.ts';
 import { findRun, isBeingDeleted, latestRun, type Run } from '../../run/run.ts';
 
+/** What a job has that was made through the HTTP API or MCP. It goes when the owner stores a job of that name. */
+export interface CallerMark {
+  version: 1;
+  savedAt: number;
+  isScheduled: boolean;
+  /** It is deleted this long after its run has ended. */
+  keptFor?: number;
+  /** What its door makes of each page. */
+  reading?: unknown;
+}
+
 export interface JobEntry {
   /** Random, so a job that is deleted and made again shares nothing with the old one. */
   id: string;
   name: string;
   createdAt: number;
+  caller?: CallerMark;
 }
 
 export const listJobs = async ({ store }: Backend): Promise<JobEntry[]> =>

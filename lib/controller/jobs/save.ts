@@ -12,7 +12,7 @@ import { definedSeeds, type SeedProblem, withDefined } from '../../seeds/defined
 import { putModules } from '../../seeds/modules.ts';
 import { revise, type Revision } from '../../seeds/revise.ts';
 import type { Settings } from '../../seeds/settings.ts';
-import { findJob, type JobEntry } from './jobs.ts';
+import { type CallerMark, findJob, type JobEntry } from './jobs.ts';
 
 export const newJobId = (backend: Backend, name: string): string =>
   `${name.slice(0, 24)}-${randomId(backend.clock, 8)}`;
@@ -30,6 +30,8 @@ export interface SaveOptions {
   modules?(path: string): Promise<string> | string;
   /** Hears of each unusable line of a seed file. */
   onProblem?(problem: SeedProblem): void;
+  /** Absent for a job of the owner's. */
+  caller?: CallerMark;
 }
 
 /** Stores a job under its name, in place of the one there. Seeds that an operator added or removed stay so. */
@@ -60,6 +62,9 @@ export async function saveJob(
     await importCookies(backend, entry.id, readCookieFile(resolve(definition.folder, cookies)), cookies);
   }
   // The name comes last, so that a job whose seeds could not be read is not listed.
-  const listed = await update<JobEntry>(backend.store, keys.job(job.name), (old) => (old ? undefined : entry));
-  return listed?.id === entry.id ? entry : saveJob(backend, definition, options);
+  const { caller } = options;
+  const listed = await update<JobEntry>(backend.store, keys.job(job.name), (old) =>
+    !old || (old.id === entry.id && (old.caller ?? caller)) ? { ...entry, caller } : undefined,
+  );
+  return listed?.id === entry.id ? listed : saveJob(backend, definition, options);
 }

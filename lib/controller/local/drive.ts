@@ -1,7 +1,7 @@
 /** On a laptop one process is the workflow and the fetchers. A lock that dies with it says whether there is one. */
 import { getHeapStatistics } from 'node:v8';
 import type { RunRef, InProcessBackend } from '../../backends/ports.ts';
-import { createClient } from '../../fetch/client.ts';
+import { type ClientOptions, createClient } from '../../fetch/client.ts';
 import { createSleeper } from '../../backends/sleeper.ts';
 import type { FetcherContext } from '../../worker/loop/fetcher.ts';
 import { recoverSessions } from '../../run/recovery.ts';
@@ -15,6 +15,8 @@ import { watchSuspension } from './suspension.ts';
 export interface DriveOptions extends Pick<FetcherContext, 'onOutcome' | 'onCommit'> {
   /** Once it has aborted, a pause ends the drive. */
   signal?: AbortSignal;
+  /** Lets the run reach private addresses for as long as this drive lasts, whatever its job says. */
+  allowPrivate?: boolean;
 }
 
 const HOSTS_A_SESSION = 1000;
@@ -38,7 +40,7 @@ async function takeOver(backend: InProcessBackend, ref: RunRef): Promise<void> {
 export async function drive(
   backend: InProcessBackend,
   ref: RunRef,
-  { signal, onOutcome, onCommit }: DriveOptions = {},
+  { signal, onOutcome, onCommit, allowPrivate }: DriveOptions = {},
 ): Promise<Run> {
   const { clock, pace } = backend;
   const sleeper = createSleeper(clock);
@@ -55,7 +57,8 @@ export async function drive(
     onCommit,
     deadline: Infinity,
     capacity: HOSTS_A_SESSION,
-    createClient,
+    createClient: (options: ClientOptions) =>
+      createClient(allowPrivate ? { ...options, allowsPrivate: () => true } : options),
     isStrained,
     onFault,
     signal: closing.signal,

@@ -22,12 +22,14 @@ export interface ServiceOptions {
   onNews(news: News): void;
   /** Asked anew for each reading of a job's seed files. */
   saveOptions?(): SaveOptions;
+  /** Lets the jobs that callers have made reach private addresses. */
+  allowPrivate?: boolean;
 }
 
 export interface Service {
   /** Stores the jobs that have changed, fires those that are due and takes up unfinished runs. */
   look(): Promise<void>;
-  /** Drives this run from the next look on, even if its job has no file in the folder. */
+  /** Drives this run, even if its job has no file in the folder. */
   adopt(run: Run): void;
   definitionOf(name: string): JobDefinition | undefined;
   /** Why each job file that cannot be used was refused. */
@@ -38,13 +40,15 @@ export interface Service {
 
 const AFTER_FAULT = 60_000;
 
+/** Without a folder it drives only the runs that it is handed. */
 export function createService(
   backend: InProcessBackend,
-  folder: string,
-  { onNews, saveOptions }: ServiceOptions,
+  folder: string | undefined,
+  { onNews, saveOptions, allowPrivate }: ServiceOptions,
 ): Service {
   const { clock } = backend;
-  const readFolder = jobFolderReader(folder);
+  const readFolder =
+    folder === undefined ? () => ({ jobs: new Map<string, FiledJob>(), faults: [] }) : jobFolderReader(folder);
   const closing = new AbortController();
   const drives = new Map<string, { run: Run; done: Promise<void> }>();
   /** By job: the version of its files that was last stored or refused, and when to try again after a fault. */
@@ -86,7 +90,8 @@ export function createService(
       const now = await readRun(backend, run);
       const taken = now.asked === 'pause' && now.reason === SERVE_ENDED ? await ask(backend, now, 'run') : now;
       onNews({ kind: 'taken', run: taken });
-      onNews({ kind: 'left', run: await drive(backend, taken, { signal: closing.signal }) });
+      const isAllowed = allowPrivate && (await findJob(backend, run.name))?.caller !== undefined;
+      onNews({ kind: 'left', run: await drive(backend, taken, { signal: closing.signal, allowPrivate: isAllowed }) });
     } finally {
       release();
     }
@@ -155,7 +160,7 @@ export function createService(
       for (const message of faults) if (!toldFaults.includes(message)) onNews({ kind: 'fault', message });
       toldFaults = faults;
       if (!jobs) return;
-      if (!filedJobs) await adoptLeftRuns();
+      if (!filedJobs && folder !== undefined) await adoptLeftRuns();
       filedJobs = jobs;
       for (const name of versions.keys())
         if (!jobs.has(name) && versions.delete(name)) onNews({ kind: 'removed', job: name });
@@ -166,7 +171,10 @@ export function createService(
         if (clock.now() >= (retryTimes.get(name) ?? 0))
           await tendAdopted(run).catch((error: unknown) => backOff(name, error));
     },
-    adopt: (run) => void adopted.set(run.name, run),
+    adopt(run) {
+      adopted.set(run.name, run);
+      if (clock.now() >= (retryTimes.get(run.name) ?? 0)) take(run);
+    },
     definitionOf: (name) => filedJobs?.get(name)?.definition,
     refusals: () => [...toldFaults, ...[...storeFaults].flatMap(([name, text]) => (filedJobs?.has(name) ? text : []))],
     async close() {
