@@ -32,6 +32,20 @@ function browser(): GossamerProps['browser'] {
   throw new GossamerError('USAGE', `-c browser=${text} is neither true, false nor the ARN of a layer.`);
 }
 
+function isOn(name: string): boolean {
+  const text = setting(name) ?? 'false';
+  if (text === 'true' || text === 'false') return text === 'true';
+  throw new GossamerError('USAGE', `-c ${name}=${text} is neither true nor false.`);
+}
+
+const api = (): GossamerProps['api'] =>
+  isOn('api') && {
+    concurrency: setting('apiConcurrency') === 'false' ? false : amount('apiConcurrency'),
+    maxCost: amount('apiMaxCost'),
+    allowPrivate: isOn('apiAllowPrivate'),
+    delay: amount('apiDelay'),
+  };
+
 try {
   const pace = setting('pace');
   const stack = new Stack(app, setting('stack') ?? 'Gossamer', { description: 'Gossamer, a serverless web crawler' });
@@ -43,6 +57,7 @@ try {
     memory: amount('memory'),
     disk: amount('disk'),
     browser: browser(),
+    api: api(),
     retention: amount('retention'),
     alarmEmail: setting('alarmEmail'),
     secrets: Object.fromEntries(setting('secrets')?.split(',').map(secret) ?? []),

@@ -31,7 +31,25 @@ export const bundling = () =>
 
 export const THREAD_PROGRAM = 'lib/pipeline/thread.ts';
 
+const SQLITE_WASM = 'node-sqlite3-wasm/dist/node-sqlite3-wasm.wasm';
+
 const PROGRAMS = ['trigger', 'fetcher', 'controller', 'check-seeds'];
+
+/** A bundle of its own, so that the fetcher's is cut into no more chunks. It is deployed with the converters of theirs. */
+export function buildApi(outdir: string): Metafile {
+  const options = bundling();
+  const { metafile } = buildSync({
+    ...options,
+    entryPoints: ['functions/api.ts', THREAD_PROGRAM],
+    entryNames: '[name]',
+    outdir,
+    outExtension: { '.js': '.mjs' },
+    alias: { libsql: './lib/backends/aws/wasm-sqlite.ts' },
+    define: { ...options.define, __dirname: 'import.meta.dirname' },
+  });
+  copyFileSync(installedPath(SQLITE_WASM), join(outdir, basename(SQLITE_WASM)));
+  return metafile;
+}
 
 export function buildFunctions(outdir: string): Metafile {
   const { metafile } = buildSync({

@@ -4,13 +4,18 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Code } from 'aws-cdk-lib/aws-lambda';
 import { GossamerError } from '../lib/errors.ts';
-import { buildFunctions } from './build.ts';
+import { buildApi, buildFunctions } from './build.ts';
 import type { JobAssets } from './job-assets.ts';
 
 export type FunctionName = 'trigger' | 'fetcher' | 'controller';
 
 /** In the installed package the functions lie beside this code. A checkout builds them, unless it names a build. */
-const READY_MADE = join(process.env.GOSSAMER_DIST ?? import.meta.dirname, 'functions');
+const READY_MADE = process.env.GOSSAMER_DIST ?? import.meta.dirname;
+
+function copyOrBuild(name: string, build: (folder: string) => unknown, folder: string): void {
+  if (existsSync(join(READY_MADE, name))) cpSync(join(READY_MADE, name), folder, { recursive: true });
+  else build(folder);
+}
 
 /** An archive keeps its files' modes, and Lambda reads them as a stranger: a private log or a strict umask would fail. */
 export function makeReadable(folder: string): void {
@@ -26,12 +31,19 @@ function checkSeeds(bundle: string): void {
 }
 
 /** Hands the functions' code to `use`, which must make its assets before it returns. Only the trigger has the jobs. */
-export function withCode<T>({ jobs, files, modules }: JobAssets, use: (code: Record<FunctionName, Code>) => T): T {
+export function withCode<T>(
+  { jobs, files, modules }: JobAssets,
+  hasApi: boolean,
+  use: (code: Record<FunctionName, Code> & { api?: Code }) => T,
+): T {
   const scratch = mkdtempSync(join(tmpdir(), 'gossamer-bundle-'));
-  const [engine, trigger] = [join(scratch, 'engine'), join(scratch, 'trigger')];
+  const [engine, trigger, api] = [join(scratch, 'engine'), join(scratch, 'trigger'), join(scratch, 'api')];
   try {
-    if (existsSync(READY_MADE)) cpSync(READY_MADE, engine, { recursive: true });
-    else buildFunctions(engine);
+    copyOrBuild('functions', buildFunctions, engine);
+    if (hasApi) {
+      copyOrBuild('api', buildApi, api);
+      for (const name of readdirSync(engine)) if (name.endsWith('.wasm')) cpSync(join(engine, name), join(api, name));
+    }
     cpSync(engine, trigger, { recursive: true });
     writeFileSync(join(trigger, 'jobs.json'), JSON.stringify(jobs));
     writeFileSync(join(trigger, 'modules.json'), JSON.stringify(modules));
@@ -39,7 +51,12 @@ export function withCode<T>({ jobs, files, modules }: JobAssets, use: (code: Rec
     if (Object.keys(files).length > 0) checkSeeds(trigger);
     makeReadable(scratch);
     const shared = Code.fromAsset(engine);
-    return use({ trigger: Code.fromAsset(trigger), fetcher: shared, controller: shared });
+    return use({
+      trigger: Code.fromAsset(trigger),
+      fetcher: shared,
+      controller: shared,
+      api: hasApi ? Code.fromAsset(api) : undefined,
+    });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

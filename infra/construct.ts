@@ -13,6 +13,7 @@ import * as agreed from '../lib/backends/aws/resources.ts';
 import { GossamerError } from '../lib/errors.ts';
 import { allow, type Arns, toControl, toCrawl } from './access.ts';
 import { createAlarms } from './alarms.ts';
+import { type Api, type ApiProps, checkApi, createApi } from './api.ts';
 import { browserOf, type BrowserProps, browserSettings } from './browser.ts';
 import { type FunctionName, withCode } from './bundle.ts';
 import { createDashboard } from './dashboard.ts';
@@ -36,6 +37,8 @@ export interface GossamerProps extends JobSettings {
   disk?: number;
   /** Adds a fetcher with a browser. The default is to add one if a job in `jobs` renders. */
   browser?: boolean | BrowserProps;
+  /** Adds the HTTP API and MCP behind a function's URL, with a generated token. The default is false. */
+  api?: boolean | ApiProps;
   /** Days for which the functions' logs are kept. The default is 30. */
   retention?: RetentionDays;
   /** Where alarms are mailed. */
@@ -51,7 +54,8 @@ function checkRange(name: string, value: number, least: number, most: number): v
   throw new GossamerError('USAGE', `${name} is ${value}. Give a whole number from ${least} to ${most}.`);
 }
 
-function checkProps({ browser, concurrency, memory, disk, retention, alarmEmail }: GossamerProps): void {
+function checkProps({ api, browser, concurrency, memory, disk, retention, alarmEmail }: GossamerProps): void {
+  if (typeof api === 'object') checkApi(api);
   if (concurrency !== undefined) checkRange('concurrency', concurrency, 2, 1000);
   if (memory !== undefined) checkRange('memory', memory, 256, 10_240);
   if (disk !== undefined) checkRange('disk', disk, 512, 10_240);
@@ -80,6 +84,8 @@ export class Gossamer extends Construct {
   readonly operatorPolicy: IManagedPolicy;
   /** For granting what your own modules need. */
   readonly functions: Record<FunctionName | 'lightFetcher', Lambda> & { browserFetcher?: Lambda };
+  /** Present with the prop `api`. */
+  readonly api?: Api;
 
   constructor(scope: Construct, id: string, props: GossamerProps = {}) {
     super(scope, id);
@@ -128,7 +134,8 @@ export class Gossamer extends Construct {
     Object.assign(variables, { [agreed.RESOURCES_VARIABLE]: resources, [agreed.CRAWLER_VARIABLE]: crawler });
     checkEnvironmentSize(variables);
 
-    this.functions = withCode(assets, (code) => {
+    const rendering = browser && browserSettings(this, browser);
+    const { api, ...functions } = withCode(assets, Boolean(props.api), (code) => {
       const settings = {
         code,
         memorySize: memory,
@@ -142,11 +149,17 @@ export class Gossamer extends Construct {
       return {
         ...full,
         lightFetcher: createLightFetcher(this, full.fetcher, settings),
-        ...(browser && {
-          browserFetcher: createBrowserFetcher(this, full.fetcher, settings, browserSettings(this, browser)),
-        }),
+        ...(rendering && { browserFetcher: createBrowserFetcher(this, full.fetcher, settings, rendering) }),
+        api:
+          code.api &&
+          createApi(this, { ...(props.api === true ? {} : props.api), contact: props.contact }, settings, {
+            arns,
+            browser: rendering,
+          }),
       };
     });
+    this.functions = functions;
+    this.api = api;
     const { trigger, fetcher, lightFetcher, controller } = this.functions;
 
     const sinkTables = assets.jobs
@@ -160,7 +173,12 @@ export class Gossamer extends Construct {
     for (const statement of toReadSecrets(stack, Object.values(secrets)))
       for (const lambda of [trigger, fetcher, controller]) lambda.addToRolePolicy(statement);
     this.operatorPolicy = new ManagedPolicy(this, 'OperatorPolicy', {
-      statements: [...toSteer, ...toDeliver, allow(['cloudformation:DescribeStacks'], stack.stackId)],
+      statements: [
+        ...toSteer,
+        ...toDeliver,
+        allow(['cloudformation:DescribeStacks'], stack.stackId),
+        ...(api ? [allow(['secretsmanager:GetSecretValue'], api.token.secretArn)] : []),
+      ],
     });
 
     const polling = { batchSize: 10, maxConcurrency: concurrency, reportBatchItemFailures: true };

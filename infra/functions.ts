@@ -1,6 +1,13 @@
 import { type Duration, RemovalPolicy, Size, Validations } from 'aws-cdk-lib';
 import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { Architecture, type Code, Function as Lambda, RecursiveLoop, Runtime } from 'aws-cdk-lib/aws-lambda';
+import {
+  Architecture,
+  type Code,
+  Function as Lambda,
+  type FunctionOptions,
+  RecursiveLoop,
+  Runtime,
+} from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
 import { BROWSER_VARIABLE, LIGHT_MEMORY } from '../lib/backends/aws/resources.ts';
@@ -8,7 +15,7 @@ import type { BrowserSettings } from './browser.ts';
 import type { FunctionName } from './bundle.ts';
 
 export interface FunctionSettings {
-  code: Record<FunctionName, Code>;
+  code: Partial<Record<FunctionName | 'api', Code>>;
   memorySize: number;
   /** In MB. Only fetchers hold large bodies. */
   disk?: number;
@@ -17,9 +24,16 @@ export interface FunctionSettings {
   environment: Record<string, string>;
 }
 
-type Shared = Pick<Lambda, 'role' | 'logGroup'> & Partial<BrowserSettings>;
+type Own = Partial<BrowserSettings> & Pick<FunctionOptions, 'reservedConcurrentExecutions'>;
+type Shared = Pick<Lambda, 'role' | 'logGroup'> & Own;
 
-function defineFunction(scope: Construct, id: string, name: FunctionName, settings: FunctionSettings, shared: Shared) {
+function defineFunction(
+  scope: Construct,
+  id: string,
+  name: FunctionName | 'api',
+  settings: FunctionSettings,
+  shared: Shared,
+) {
   const { code, memorySize, disk, timeout, environment } = settings;
   const lambda = new Lambda(scope, id, {
     memorySize,
@@ -27,7 +41,7 @@ function defineFunction(scope: Construct, id: string, name: FunctionName, settin
     timeout,
     environment,
     description: `Gossamer's ${name}`,
-    code: code[name],
+    code: code[name]!,
     handler: `${name}.handler`,
     runtime: Runtime.NODEJS_24_X,
     architecture: Architecture.ARM_64,
@@ -39,14 +53,19 @@ function defineFunction(scope: Construct, id: string, name: FunctionName, settin
   return lambda;
 }
 
-export function createFunction(scope: Construct, name: FunctionName, settings: FunctionSettings): Lambda {
+export function createFunction(
+  scope: Construct,
+  name: FunctionName | 'api',
+  settings: FunctionSettings,
+  own?: Own,
+): Lambda {
   const { retention } = settings;
   const id = name[0]!.toUpperCase() + name.slice(1);
   const logGroup = new LogGroup(scope, `${id}Logs`, { retention, removalPolicy: RemovalPolicy.DESTROY });
   // The role that the CDK would make may write to every log group of the account.
   const role = new Role(scope, `${id}Role`, { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
   logGroup.grantWrite(role);
-  return defineFunction(scope, id, name, settings, { role, logGroup });
+  return defineFunction(scope, id, name, settings, { role, logGroup, ...own });
 }
 
 /** With these, glibc gives a large buffer's memory back as soon as it is freed, and keeps no spare for each thread. */

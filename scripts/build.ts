@@ -2,7 +2,7 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
-import { buildFunctions, bundling, THREAD_PROGRAM } from '../infra/build.ts';
+import { buildApi, buildFunctions, bundling, THREAD_PROGRAM } from '../infra/build.ts';
 import { writeDeclarations } from './declarations.ts';
 import { billOfMaterials, bundledLibraries, notices } from './notices.ts';
 
@@ -40,7 +40,11 @@ async function buildPackage(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
   const construct = { cdk: 'infra/index.ts' };
   await build({ ...bundling(), entryPoints: construct, packages: 'external', outdir, splitting: false });
-  const bundles = [await buildProgram(outdir), buildFunctions(join(outdir, 'functions'))];
+  const bundles = [
+    await buildProgram(outdir),
+    buildFunctions(join(outdir, 'functions')),
+    buildApi(join(outdir, 'api')),
+  ];
   const libraries = bundledLibraries(bundles);
   writeFileSync(join(outdir, 'NOTICES.txt'), notices(libraries));
   writeFileSync(join(outdir, 'bundled.cdx.json'), JSON.stringify(billOfMaterials(libraries), null, 2));

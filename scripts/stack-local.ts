@@ -26,7 +26,7 @@ function readOptions() {
 }
 
 try {
-  const { endpoint, stack, stop } = await startStack({
+  const { endpoint, stack, api, stop } = await startStack({
     ...readOptions(),
     onLog: ({ function: name, line }) => {
       if (!line.startsWith('{"_aws":')) console.error(`${name}: ${line}`);
@@ -34,7 +34,7 @@ try {
   });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
     process.once(signal, () => void stop().then(() => process.exit()));
-  console.log(JSON.stringify({ endpoint, stack }));
+  console.log(JSON.stringify({ endpoint, stack, apiUrl: api?.url, token: api?.token }));
 } catch (error) {
   console.error(messageOf(error));
   process.exit(error instanceof GossamerError ? 2 : 1);

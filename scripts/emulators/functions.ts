@@ -13,7 +13,7 @@ import { type Deployment, type Json, REGION, type Resource } from './template.ts
 const KEPT_WARM = 300_000;
 
 export interface LogLine {
-  /** `trigger`, `fetcher` or `controller`. */
+  /** `trigger`, `fetcher`, `controller` or `api`. */
   function: string;
   line: string;
 }

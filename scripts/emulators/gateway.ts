@@ -60,7 +60,10 @@ function callOf({ headers, method = '', url = '', body }: Request): Call {
   if (service === 's3') {
     const [, Bucket, ...parts] = pathname.split('/');
     const Key = decodeURIComponent(parts.join('/'));
-    return { caller, service, operation: s3Operation(method, Key !== '', searchParams), input: { Bucket, Key } };
+    const operation = s3Operation(method, Key !== '', searchParams);
+    const Keys =
+      operation === 'DeleteObjects' ? Array.from(String(body).matchAll(/<Key>([^<]*)/g), ([, key]) => key) : undefined;
+    return { caller, service, operation, input: { Bucket, Key, Keys } };
   }
   const input = Object.fromEntries(new URLSearchParams(String(body)));
   return { caller, service, operation: input.Action ?? '', input };
@@ -81,7 +84,7 @@ export function closeServer(server: Server): Promise<void> {
 }
 
 /** `toArray` would take several times as long. */
-const bodyOf = (message: IncomingMessage): Promise<Buffer> =>
+export const bodyOf = (message: IncomingMessage): Promise<Buffer> =>
   new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     message.on('data', (chunk: Buffer) => chunks.push(chunk));

@@ -1,4 +1,5 @@
 /** Runs the synthesised stack on emulators, behind one endpoint on loopback. */
+import { randomBytes } from 'node:crypto';
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,6 +10,7 @@ import { sum } from '../../lib/collections.ts';
 import { billFor, type Charge } from './bill.ts';
 import { describeStacks } from './cloudformation.ts';
 import { pollQueue } from './event-source.ts';
+import { createUrlServer } from './function-url.ts';
 import { environmentFor, type LogLine, startFunctions } from './functions.ts';
 import {
   type Answer,
@@ -45,6 +47,8 @@ export interface EmulatedStack {
   stack: string;
   /** Points the SDK at the stack, with credentials that have only its operator policy. */
   env: Record<string, string>;
+  /** Present in a stack that has the HTTP API. */
+  api?: { url: string; token: string };
   deployment: Deployment;
   logs: LogLine[];
   events: StateChange[];
@@ -114,7 +118,14 @@ async function deploy(
   const gateway = createGateway((call, request) => route(call, request));
   const endpoint = `http://127.0.0.1:${await listenOnLoopback(gateway, options.port)}`;
   onStop(() => closeServer(gateway));
-  const deployment = deploymentOf(template, name, storage.queueOrigin);
+  const urlServer = Object.values(template.Resources).some(({ Type }) => Type === 'AWS::Lambda::Url')
+    ? createUrlServer()
+    : undefined;
+  const url = urlServer && `http://127.0.0.1:${await listenOnLoopback(urlServer.server)}/`;
+  onStop(() => urlServer && closeServer(urlServer.server));
+  const deployment = deploymentOf(template, name, storage.queueOrigin, url);
+  const token = process.env.GOSSAMER_TOKEN?.trim() || randomBytes(24).toString('hex');
+  const generated = new Map(deployment.ofType('AWS::SecretsManager::Secret').map((secret) => [secret.name, token]));
   await storage.create(deployment);
 
   const log = options.onLog ?? ((line: LogLine) => void stack.logs.push(line));
@@ -132,6 +143,7 @@ async function deploy(
   const charge: Charge = (usage) => void (bill = sum(bill, usage));
   const functions = startFunctions(deployment, assembly, endpoint, log, charge);
   onStop(functions.stop);
+  urlServer?.connect(deployment, functions);
   const machines = startStateMachines(deployment, functions, demand, charge);
   onStop(() => machines.executions.forEach((execution) => execution.abort()));
   const triggers = connectTriggers(deployment, functions, demand);
@@ -139,7 +151,7 @@ async function deploy(
   const serve: Route = async (call, request) => {
     const { service, operation, input } = call;
     if (service === 'states') return machines.answer(call);
-    if (operation === 'GetSecretValue' || operation === 'GetParameter') return answerSecret(call);
+    if (operation === 'GetSecretValue' || operation === 'GetParameter') return answerSecret(call, generated);
     if (operation === 'DescribeStacks') return describeStacks(deployment, input.StackName);
     if (operation === 'PutEvents') {
       if (!options.onLog) stack.events.push(...input.Entries.map((entry: Json) => JSON.parse(entry.Detail)));
@@ -175,6 +187,7 @@ async function deploy(
     endpoint,
     stack: name,
     env: { ...environmentFor(endpoint, OPERATOR), ...paceVariable(options.pace) },
+    api: url === undefined ? undefined : { url, token },
     deployment,
     logs: [],
     events: [],

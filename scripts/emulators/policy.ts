@@ -16,7 +16,7 @@ export interface Call {
   /** As it is signed: `dynamodb`, `s3`, `sqs`, `states` and so on. */
   service: string;
   operation: string;
-  /** The request's parameters. For S3, its `Bucket` and `Key`. */
+  /** The request's parameters. For S3, its `Bucket` and `Key`, or `Keys`. */
   input: Json;
 }
 
@@ -41,8 +41,11 @@ export function permissionsFor({ service, operation, input }: Call, deployment: 
     case 'sqs':
       return on([arn(String(input.QueueUrl).split('/').pop()!)], operation.replace(/Batch$/, ''));
     case 's3': {
-      const key = operation === 'DeleteObjects' ? '*' : input.Key;
-      return on([`arn:aws:s3:::${input.Bucket}${key ? `/${key}` : ''}`], S3_ACTIONS[operation]);
+      const keys: string[] = input.Keys ?? [input.Key];
+      return on(
+        keys.map((key) => `arn:aws:s3:::${input.Bucket}${key ? `/${key}` : ''}`),
+        S3_ACTIONS[operation],
+      );
     }
     case 'states':
       return on([input.stateMachineArn ?? input.executionArn ?? String(input.taskToken).split('|')[1]]);

@@ -6,9 +6,10 @@ import type { Call } from './policy.ts';
 const secretNameIn = ({ input }: Call): string =>
   String(input.SecretId ?? input.Name).replace(/^arn:.*:(?:secret:(.*?)(?:-\w{6})?|parameter(\/.*))$/, '$1$2');
 
-export function answerSecret(call: Call): Answer {
+/** `generated` has the secrets that the stack itself made, by name. */
+export function answerSecret(call: Call, generated: Map<string, string>): Answer {
   const name = secretNameIn(call);
-  const value = process.env[name];
+  const value = generated.get(name) ?? process.env[name];
   const isParameter = call.service === 'ssm';
   if (value !== undefined) return jsonAnswer(isParameter ? { Parameter: { Value: value } } : { SecretString: value });
   const code = isParameter ? 'ParameterNotFound' : 'ResourceNotFoundException';

@@ -30,7 +30,12 @@ export interface Deployment {
 
 const arn = (service: string, resource: string): string => `arn:aws:${service}:${REGION}:${ACCOUNT}:${resource}`;
 
-export function deploymentOf(template: Template, stack: string, queueOrigin: string): Deployment {
+export function deploymentOf(
+  template: Template,
+  stack: string,
+  queueOrigin: string,
+  functionUrl = 'http://function.invalid/',
+): Deployment {
   const stackId = arn('cloudformation', `stack/${stack}/local`);
   const pseudo: Record<string, string> = {
     'AWS::AccountId': ACCOUNT,
@@ -61,6 +66,8 @@ export function deploymentOf(template: Template, stack: string, queueOrigin: str
         return named('', `${arn('lambda', `function:${resolve(Properties.FunctionName)}`)}:1`);
       case 'AWS::StepFunctions::StateMachine':
         return named(arn('states', `stateMachine:${name}`), arn('states', `stateMachine:${name}`));
+      case 'AWS::SecretsManager::Secret':
+        return named(arn('secretsmanager', `secret:${name}-AbCdEf`), arn('secretsmanager', `secret:${name}-AbCdEf`));
       case 'AWS::Events::EventBus':
         return { ...named(arn('events', `event-bus/${Properties.Name}`), Properties.Name), name: Properties.Name };
       case 'AWS::Scheduler::ScheduleGroup':
@@ -92,6 +99,9 @@ export function deploymentOf(template: Template, stack: string, queueOrigin: str
     if (key === 'Fn::Join') return resolve(argument[1]).join(argument[0]);
     if (key === 'Fn::Sub') return argument.replace(/\$\{(.+?)\}/g, (_: string, Ref: string) => resolve({ Ref }));
     if (key === 'Fn::GetAtt' && argument[1] === 'Arn') return identify(argument[0]).arn;
+    if (key === 'Fn::GetAtt' && argument[1] === 'FunctionUrl') return functionUrl;
+    if (key === 'Fn::GetAtt' && argument[1] === 'FunctionArn')
+      return resolve(template.Resources[argument[0]]!.Properties.TargetFunctionArn);
     if (key === 'Fn::GetAtt' && argument[1].endsWith('Name')) return identify(argument[0]).name;
     if (key.startsWith('Fn::')) throw new Error(`The emulated stack cannot resolve ${JSON.stringify(value)}.`);
     return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, resolve(inner)]));

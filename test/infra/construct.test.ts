@@ -51,6 +51,7 @@ sinks: [{ type: dynamodb, table: prices }]`,
     jobs: join(folder, 'jobs'),
     contact: 'me@example.com',
     alarmEmail: 'me@example.com',
+    api: true,
     environment: { TOKEN: SecretValue.secretsManager('SHOP_TOKEN') },
     secrets: {
       PASSWORD: 'wiki/login#password',
@@ -64,6 +65,25 @@ sinks: [{ type: dynamodb, table: prices }]`,
   template = app.synth().getStackByName('Theirs').template;
   vi.stubEnv('SHOP_TOKEN', 'hush');
   deployment = deploymentOf(template, 'Theirs', 'http://127.0.0.1:1');
+});
+
+test("the API is capped, names its address, and has neither the jobs' secrets nor the right to delete pages", () => {
+  const { Environment, Role, ReservedConcurrentExecutions } = lambda('api');
+  expect([ReservedConcurrentExecutions, Object.keys(template.Outputs)]).toEqual([
+    10,
+    expect.arrayContaining(['ApiUrl']),
+  ]);
+  expect(JSON.stringify(Environment)).not.toMatch(/hush|wiki|allowPrivate/);
+  const may = (action, resource) => judgeOf(deployment)(Role, { action, resource });
+  const [bucket, token] = ['AWS::S3::Bucket', 'AWS::SecretsManager::Secret'].map(
+    (type) => deployment.ofType(type)[0].arn,
+  );
+  expect(['seeds/a', 'warc/a'].map((name) => may('s3:DeleteObject', `${bucket}/jobs/a/${name}`))).toEqual([
+    true,
+    false,
+  ]);
+  const secrets = [token, 'arn:aws:secretsmanager:eu-west-1:111111111111:secret:far-AbCdEf'];
+  expect(secrets.map((arn) => may('secretsmanager:GetSecretValue', arn))).toEqual([true, false]);
 });
 
 test('each job with a schedule gets one, disabled if the job is', () => {

@@ -1,4 +1,5 @@
-/** What the three functions share: the back end, secrets, a deadline, metering and metrics. */
+/** What the functions share: the back end, secrets, a deadline, metering and metrics. */
+import { tmpdir } from 'node:os';
 import { inspect } from 'node:util';
 import type { Context } from 'aws-lambda';
 import { GossamerError } from '../../errors.ts';
@@ -37,6 +38,8 @@ export interface Invocation {
 export function openFromEnvironment(): AwsBackend {
   const resources = process.env[RESOURCES_VARIABLE];
   if (!resources) throw new GossamerError('USAGE', `${RESOURCES_VARIABLE} is not set. The Gossamer construct sets it.`);
+  // A function has no home folder.
+  process.env.XDG_CACHE_HOME = tmpdir();
   return awsBackend(JSON.parse(resources) as Resources);
 }
 

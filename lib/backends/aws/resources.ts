@@ -22,6 +22,10 @@ export const PACE_VARIABLE = 'GOSSAMER_PACE';
 /** JSON: the `SecretSource` of each name. */
 export const SECRETS_VARIABLE = 'GOSSAMER_SECRETS';
 
+/** Of the API's function: the owner's terms for callers, as JSON, and the name under which its token is loaded. */
+export const API_VARIABLE = 'GOSSAMER_API';
+export const TOKEN_VARIABLE = 'GOSSAMER_TOKEN';
+
 /** Where a secret is kept. An `id` is a name or an ARN. A `field` picks one value of a JSON object. */
 export interface SecretSource {
   service: 'secretsmanager' | 'ssm';
