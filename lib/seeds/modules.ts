@@ -2,8 +2,20 @@
 import { createHash } from 'node:crypto';
 import { jobFolder } from '../backends/layout.ts';
 import type { Blobs } from '../backends/ports.ts';
+import { codeOf, GossamerError } from '../errors.ts';
 import { type ModuleLoader, partsOfModule } from '../pipeline/plugins/modules.ts';
 import type { Settings } from './settings.ts';
+
+const nameOf = (text: string): string => `modules/${createHash('sha1').update(text).digest('hex')}.cjs`;
+
+/** Earlier releases named a module by its code and its source map together. */
+function isSound(name: string, source: string): boolean {
+  try {
+    return name === nameOf(partsOfModule(source).code) || name === nameOf(source);
+  } catch {
+    return false;
+  }
+}
 
 /** Stores a job's bundled modules under the names of their code, and returns those names. */
 export async function putModules(
@@ -13,7 +25,7 @@ export async function putModules(
 ): Promise<Settings['modules']> {
   const modules: Settings['modules'] = {};
   for (const [path, source] of Object.entries(sources)) {
-    modules[path] = `modules/${createHash('sha1').update(partsOfModule(source).code).digest('hex')}.cjs`;
+    modules[path] = nameOf(partsOfModule(source).code);
     await blobs.put(jobFolder(job) + modules[path], [Buffer.from(source)]);
   }
   return modules;
@@ -21,5 +33,14 @@ export async function putModules(
 
 export const modulesOf =
   (blobs: Blobs, job: string, settings: Settings): ModuleLoader =>
-  async (path) =>
-    (await blobs.get(jobFolder(job) + settings.modules[path])).toString();
+  async (path) => {
+    const name = settings.modules[path]!;
+    const source = await blobs
+      .get(jobFolder(job) + name)
+      .then(String, (error: unknown) => (codeOf(error) === 'NOT_FOUND' ? '' : Promise.reject(error)));
+    if (isSound(name, source)) return source;
+    throw new GossamerError(
+      'BAD_JOB',
+      `${blobs.locate(jobFolder(job) + name)}, the stored copy of ${path}, is damaged. Crawl with the job's file, or deploy it, to store it again.`,
+    );
+  };

@@ -9,6 +9,7 @@ import { startRun } from '../../lib/controller/lifecycle/start.ts';
 import { tick } from '../../lib/controller/lifecycle/tick.ts';
 import { readRun } from '../../lib/run/run.ts';
 import { withRemoved, withUpdated } from '../../lib/seeds/edits.ts';
+import { modulesOf, putModules } from '../../lib/seeds/modules.ts';
 import { loadRoots, readSettings } from '../../lib/seeds/settings.ts';
 import { scratch } from '../support/cli.ts';
 import { at, storedJob } from './stored.ts';
@@ -97,6 +98,16 @@ test.for(['jsonl', 'roots'])('a damaged .%s costs no seed of the job, and is wri
     expect(await file()).not.toBe(damaged);
     expect(await listed()).toEqual(seeds);
   }
+});
+
+test('a damaged copy of a module is named, and is not run', async () => {
+  const { backend, id } = await storedJob({ seeds: [at('a')] });
+  const source = 'exports.default = { pass() {} };';
+  const modules = await putModules(backend.blobs, id, { 'v.js': source });
+  const load = modulesOf(backend.blobs, id, { modules });
+  expect(await load('v.js')).toBe(source);
+  await backend.blobs.put(`jobs/${id}/${modules['v.js']}`, [Buffer.from(source.slice(0, 9))]);
+  await expect(load('v.js')).rejects.toThrow('the stored copy of v.js, is damaged');
 });
 
 test('a terminal is told of a few unusable lines, and a file of all of them, once each', () => {

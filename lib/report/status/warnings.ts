@@ -22,7 +22,8 @@ const hasLostAll = ({ removed, withRecords }: HostFigures): boolean => removed >
 const isMostlyGone = (host: HostFigures): boolean =>
   host.gone >= Math.min(SEVERAL, host.answered || 1) && host.gone * 2 > host.answered && !hasLostAll(host);
 
-const goneText = (hosts: string): string => `Most pages of ${hosts} that the last run had are now "not found".`;
+const goneText = (hosts: string): string =>
+  `Most pages of ${hosts} that the last run had are now "not found", or lead to its home page.`;
 
 const lostFieldNotices = ({ hosts, lostFields }: RunStatistics): Notice[] =>
   [...lostFields]
