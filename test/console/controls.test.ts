@@ -61,7 +61,7 @@ describe.each(KINDS)('the controls on %s', (kind) => {
     );
 
     await page.goto(`${url}jobs/shop?q=later`);
-    await page.locator('#text a').click();
+    await page.locator('#text li > a').click();
     await page.getByRole('link', { name: 'Open the stored page' }).click();
     await expectTexts(page.frameLocator('iframe').locator('h1'), ['Added later']);
     expect(troubles).toEqual([]);
