@@ -9,6 +9,7 @@ import { outline, textOf } from '../../products/outline.ts';
 import { localName, stringOf, term, type Thing, type ThingValue } from '../../products/thing.ts';
 import type { Extracted } from '../records.ts';
 import { recordOf } from './json-fields.ts';
+import { isSubtype } from './schema-types.ts';
 import { selectorContext } from './selectors.ts';
 
 /** Items that refer to each other are written out in each place, which can far exceed the page. */
@@ -65,12 +66,11 @@ function jsonWriter(): (thing: Thing) => Record<string, Json> {
   return (thing) => write(thing, [], false);
 }
 
-/** schema.org names most kinds of a type after it, as with `MusicEvent` and `NewsArticle`. */
 function wantedType({ types: own, owner }: Thing, wanted: string[] | undefined): string | undefined {
   if (!wanted) return owner?.property ? undefined : own[0];
   return (
     own.find((type) => wanted.some((name) => term(name) === term(type))) ??
-    wanted.map(localName).find((name) => own.some((type) => /^[A-Z]/.test(name) && type.endsWith(name)))
+    wanted.map(localName).find((name) => own.some((type) => isSubtype(type, name)))
   );
 }
 
