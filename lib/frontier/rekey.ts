@@ -1,8 +1,8 @@
 /** An edit of a job may change which URLs are one page. The URLs' items then move to their new ids. */
-import { entryOf } from '../archive/outcome.ts';
+import { type Entry, entryOf } from '../archive/outcome.ts';
 import { blockUnder } from '../archive/recall.ts';
 import type { Store } from '../backends/ports.ts';
-import { createIdentity } from '../scope/url.ts';
+import { createIdentity, type Target, withRequest } from '../scope/url.ts';
 import { readSettings } from '../seeds/settings.ts';
 import { isWaiting, latestOutcomeOf, type UrlState } from './url-state.ts';
 import { urlStore } from './url-store.ts';
@@ -26,12 +26,18 @@ export const supersedes = (moved: UrlState, held: UrlState | undefined, run: num
   !held || (held.run !== run && weightOf(moved) > weightOf(held));
 
 /** A URL's state. Until a run has loaded such an edit, that is still under a former id. */
-export async function stateOfUrl(store: Store, job: string, url: string): Promise<UrlState | undefined> {
+export async function stateOfUrl(
+  store: Store,
+  job: string,
+  url: string,
+  { request, card }: Pick<Entry, 'request' | 'card'> = {},
+): Promise<UrlState | undefined> {
   const settings = await readSettings({ store }, job);
   const identify = createIdentity(settings.job);
-  const id = identify(url)?.id;
-  if (!id) return undefined;
-  const former = (settings.identity?.former ?? []).map((identity) => createIdentity(identity)(url)!.id);
-  const [own, ...others] = await urlStore(store, job).read([id, ...former]);
-  return (own ?? others.find((item) => item && identify(item.value.url)?.id === id))?.value;
+  const target = identify(url);
+  if (!target) return undefined;
+  const idOf = (plain: Target): string => withRequest(plain, request, card).id;
+  const former = (settings.identity?.former ?? []).map((identity) => idOf(createIdentity(identity)(url)!));
+  const [own, ...others] = await urlStore(store, job).read([idOf(target), ...former]);
+  return (own ?? others.find((item) => item && identify(item.value.url)?.id === target.id))?.value;
 }

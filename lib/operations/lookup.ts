@@ -2,11 +2,11 @@
 import { type Answer, type Capture, type Outcome, pageOf, readableOf } from '../archive/outcome.ts';
 import type { Backend } from '../backends/ports.ts';
 import { GossamerError } from '../errors.ts';
-import { stateOfUrl } from '../frontier/rekey.ts';
-import { latestOutcomeOf } from '../frontier/url-state.ts';
+import { statesOfUrl } from '../frontier/requests.ts';
+import { latestOutcomeOf, type UrlState } from '../frontier/url-state.ts';
 import { outcomesOfUrl, type RunOutcome } from '../reader/url-history.ts';
-import { historyOf, type HistoryRow } from '../report/inspect/history.ts';
-import { productHistory } from '../report/products/history.ts';
+import type { HistoryRow } from '../report/inspect/history.ts';
+import { pageHistory, productHistory } from '../report/products/history.ts';
 import type { Run } from '../run/run.ts';
 import { parseWebUrl } from '../scope/url.ts';
 import { isoTime } from '../wording.ts';
@@ -29,14 +29,13 @@ export interface StoredPage {
 
 const missing = (message: string): GossamerError => new GossamerError('NOT_FOUND', message);
 
-/** What each run made of a URL, newest first. It refuses a URL that no run has dealt with. */
-async function lookUp(backend: Backend, { job, name }: Run, given: string): Promise<AsyncIterable<RunOutcome>> {
+/** All that has been asked of a URL, the latest first. It refuses a URL that no run has dealt with. */
+async function lookUp(backend: Backend, { job, name }: Run, given: string): Promise<UrlState[]> {
   const url = parseWebUrl(given)?.href;
   if (!url) throw new GossamerError('USAGE', `"${given}" is not an http or https URL.`);
-  const state = await stateOfUrl(backend.store, job, given);
-  const latest = latestOutcomeOf(state);
-  if (latest) return outcomesOfUrl(backend, job, state!.id, latest);
-  const what = state ? `${given} is waiting to be fetched` : `${name} has not fetched ${given}`;
+  const states = await statesOfUrl(backend.store, job, given);
+  if (states.some(latestOutcomeOf)) return states;
+  const what = states.length > 0 ? `${given} is waiting to be fetched` : `${name} has not fetched ${given}`;
   throw missing(`${what}. For more: "gossamer why ${name} ${url}"`);
 }
 
@@ -65,8 +64,9 @@ function pageIn({ name, run: wanted }: Run, { run, outcome }: RunOutcome, option
 
 /** The page as a run has it. */
 export async function findPage(backend: Backend, run: Run, url: string, options: GetOptions = {}): Promise<StoredPage> {
-  for await (const entry of await lookUp(backend, run, url))
-    if (entry.run <= run.run) return pageIn(run, entry, options);
+  for (const state of await lookUp(backend, run, url))
+    for await (const entry of outcomesOfUrl(backend, run.job, state.id, latestOutcomeOf(state)))
+      if (entry.run <= run.run) return pageIn(run, entry, options);
   const others = `"gossamer history ${run.name} ${parseWebUrl(url)!.href}"`;
   throw missing(`Run ${run.run} of ${run.name} has not stored ${url}. For the runs that have: ${others}`);
 }
@@ -75,7 +75,7 @@ export async function findPage(backend: Backend, run: Run, url: string, options:
 export async function findHistory(backend: Backend, latest: Run, wanted: string): Promise<HistoryRow[]> {
   const isUrl = /^ *https?:/i.test(wanted);
   const rows = isUrl
-    ? await historyOf(backend, latest.job, await lookUp(backend, latest, wanted))
+    ? await pageHistory(backend, latest, await lookUp(backend, latest, wanted))
     : await productHistory(backend, latest, wanted);
   if (rows.length > 0) return rows;
   throw missing(

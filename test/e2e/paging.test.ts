@@ -81,6 +81,8 @@ describe.each(KINDS)('a list, on %s', (kind) => {
     items[5].price = 1;
     const third = await run();
     expect([third.changes, third.rows.length]).toEqual([['changed p7 price 106>1', 'removed p1'], 6]);
+    expect((await cli.ok('get', 'graphql', `${api.url}graphql`)).stdout).toContain('"p2"');
+    expect((await cli.rows('history', 'graphql', 'p7')).at(-1)).toMatchObject({ run: 3, price: 1 });
   });
 
   it('joins each card with its page, and notices a change in either while the other answers 304', async () => {
@@ -116,6 +118,10 @@ describe.each(KINDS)('a list, on %s', (kind) => {
     const third = await run();
     expect([third.changes, rowsOf(third)[2]]).toEqual([['changed b title Cook>Head cook'], 'Head cook Best']);
     expect(await cli.rows('check', 'cards')).toEqual([]);
+    const page = `${board.url}job/a`;
+    expect((await cli.ok('get', 'cards', page)).stdout).toContain('Acme');
+    expect((await cli.rows('history', 'cards', page)).map(({ title }) => title)).toEqual(['Baker', 'Chef', 'Chef']);
+    expect(await cli.rows('why', 'cards', page)).toMatchObject([{ state: 'succeeded', via: board.url }]);
   });
 
   it('ends where a site repeats its last page, or starts again', async () => {

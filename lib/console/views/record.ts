@@ -5,8 +5,9 @@ import { GossamerError } from '../../errors.ts';
 import type { Fields, RecordRow } from '../../pipeline/records.ts';
 import type { Catalog } from '../../query/catalog/catalog.ts';
 import { recordsWith } from '../../query/catalog/queries.ts';
-import { urlHistory } from '../../reader/url-history.ts';
-import { historyOf, type HistoryRow } from '../../report/inspect/history.ts';
+import { statesOfUrl } from '../../frontier/requests.ts';
+import { pageHistory } from '../../report/products/history.ts';
+import type { HistoryRow } from '../../report/inspect/history.ts';
 import { compareRecords } from '../../report/products/compare.ts';
 import { gtinOf, partNumberOf } from '../../report/products/identifiers.ts';
 import { findRun, isBeingDeleted, type Run } from '../../run/run.ts';
@@ -156,7 +157,7 @@ async function offersSection(context: ServedContext, own: RecordRow): Promise<Co
 export async function recordView(context: ServedContext): Promise<Content> {
   const { backend, run, served } = context;
   const { url = '', key } = served.parameters;
-  const history = await historyOf(backend, run.job, urlHistory(backend, run.job, url));
+  const history = await pageHistory(backend, run, await statesOfUrl(backend.store, run.job, url), key);
   const rows = history.filter((row) => key && row.key === key && row.run <= run.run);
   const last = rows.at(-1);
   if (!last) throw new GossamerError('NOT_FOUND', `Up to run ${run.run}, ${run.name} has no such record.`);

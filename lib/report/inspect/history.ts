@@ -1,5 +1,6 @@
 /** A page's records over the runs. */
-import type { RunOutcome } from '../../reader/url-history.ts';
+import { latestOutcomeOf, type UrlState } from '../../frontier/url-state.ts';
+import { outcomesOfUrl, type RunOutcome } from '../../reader/url-history.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { type Change, type Fields, recordRow, shopOf } from '../../pipeline/records.ts';
 import { findRun } from '../../run/run.ts';
@@ -56,12 +57,16 @@ function rowsOf({ run, outcome }: RunOutcome): HistoryRow[] {
   return [{ ...base, change: !isSeen ? 'kept' : run === 1 ? 'added' : 'unchanged' }];
 }
 
+/** The same for several pages, run by run. */
+export async function historyOfAll(backend: Backend, job: string, states: UrlState[]): Promise<HistoryRow[]> {
+  const pages: HistoryRow[][] = [];
+  for (const state of states)
+    pages.push(await historyOf(backend, job, outcomesOfUrl(backend, job, state.id, latestOutcomeOf(state))));
+  return pages.flat().sort((a, b) => a.run - b.run);
+}
+
 /** Oldest first. */
-export async function historyOf(
-  backend: Backend,
-  job: string,
-  history: AsyncIterable<RunOutcome>,
-): Promise<HistoryRow[]> {
+async function historyOf(backend: Backend, job: string, history: AsyncIterable<RunOutcome>): Promise<HistoryRow[]> {
   const runs: HistoryRow[][] = [];
   for await (const { run, outcome } of history) {
     // A page that was only carried along has the time of an earlier run's visit.

@@ -4,6 +4,7 @@ import { createRecall } from '../../archive/recall.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { GossamerError } from '../../errors.ts';
 import { type Admission, createAdmission, NOWHERE } from '../../frontier/admission.ts';
+import { statesOfUrl } from '../../frontier/requests.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
 import { urlStore } from '../../frontier/url-store.ts';
 import { parseSeed } from '../../job/seed.ts';
@@ -154,7 +155,8 @@ export async function explainUrl(backend: Backend, run: Run, url: string): Promi
   if (!target) throw new GossamerError('USAGE', `"${url.slice(0, 200)}" is not an http or https URL.`);
   const query = { backend, run, admission, target };
 
-  const state = await stateOf(backend, run.job, target.id);
+  const own = await stateOf(backend, run.job, target.id);
+  const state = own?.run === run.run ? own : ((await statesOfUrl(backend.store, run.job, target.url))[0] ?? own);
   const about = { url: target.url, run: run.run, lastRun: state?.run === run.run ? undefined : state?.run };
   const told = async (status: UrlStatus, entry: Entry): Promise<Explanation> => ({
     ...about,

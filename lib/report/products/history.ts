@@ -1,16 +1,15 @@
 /** A job's records over all of its stored runs. */
-import type { Outcome } from '../../archive/outcome.ts';
+import { type Entry, entryOf, type Outcome } from '../../archive/outcome.ts';
 import { recordRows } from '../../archive/rows.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { stateOfUrl } from '../../frontier/rekey.ts';
-import { latestOutcomeOf } from '../../frontier/url-state.ts';
+import type { UrlState } from '../../frontier/url-state.ts';
 import { type Change, type Fields, type RecordRow, shopOf } from '../../pipeline/records.ts';
 import { distinctPages, openReader, rowsOf, type RunReader } from '../../reader/run-reader.ts';
 import { runsOf } from '../../reader/runs.ts';
-import { outcomesOfUrl } from '../../reader/url-history.ts';
 import type { Run } from '../../run/run.ts';
 import { isoTime } from '../../wording.ts';
-import { historyOf, type HistoryRow, valuesOf } from '../inspect/history.ts';
+import { historyOfAll, type HistoryRow, valuesOf } from '../inspect/history.ts';
 import { hasIdentifier } from './identifiers.ts';
 
 /** A line of the `history` export: a record as a run found it changed. The record's own fields stand beside these. */
@@ -66,26 +65,55 @@ export async function changeHistory(backend: Backend, last: Run): Promise<() => 
   };
 }
 
-/** What each run made of the records that have, or once had, a GTIN, SKU or MPN. Page by page, oldest first. */
-export async function productHistory(backend: Backend, latest: Run, identifier: string): Promise<HistoryRow[]> {
+/** What each run made of the records that pass a test, or once did, on whichever pages they stood. Oldest first. */
+async function historyOfRecords(
+  backend: Backend,
+  latest: Run,
+  isWanted: (row: ChangeHistoryRow) => boolean,
+): Promise<HistoryRow[]> {
   const earlier = (await readersUpTo(backend, latest)).slice(0, -1);
   // A field that an improved extractor adds is no change, so the latest run is read whole.
   const readers = [...earlier, { ...(await openReader(backend, latest)), isAfterGap: true }];
-  const [urls, keys] = [new Set<string>(), new Set<unknown>()];
+  const [entries, keys] = [new Map<string, Entry>(), new Set<unknown>()];
   for (const reader of readers) {
     for await (const pages of distinctPages(reader)) {
       for (const page of pages) {
-        const found = rowsOfPage(page, reader).filter((row) => hasIdentifier(row as Fields, identifier));
+        const found = rowsOfPage(page, reader).filter(isWanted);
         for (const { key } of found) keys.add(key);
-        if (found.length > 0) urls.add(page.url);
+        if (found.length > 0) entries.set(page.id, entryOf(page));
       }
     }
   }
-  const states = await Promise.all([...urls].map((url) => stateOfUrl(backend.store, latest.job, url)));
-  const rows: HistoryRow[] = [];
-  for (const state of new Map(states.flatMap((state) => (state ? [[state.id, state]] : []))).values()) {
-    const history = outcomesOfUrl(backend, latest.job, state.id, latestOutcomeOf(state));
-    rows.push(...(await historyOf(backend, latest.job, history)).filter(({ key }) => keys.has(key)));
-  }
-  return rows;
+  const states = await Promise.all(
+    [...entries.values()].map((entry) => stateOfUrl(backend.store, latest.job, entry.url, entry)),
+  );
+  const distinct = new Map(states.flatMap((state) => (state ? [[state.id, state]] : [])));
+  return (await historyOfAll(backend, latest.job, [...distinct.values()])).filter(({ key }) => keys.has(key));
+}
+
+/** Takes a GTIN, SKU or MPN, or the value of a record's key. */
+export const productHistory = (backend: Backend, latest: Run, identifier: string): Promise<HistoryRow[]> =>
+  historyOfRecords(
+    backend,
+    latest,
+    (row) => hasIdentifier(row as Fields, identifier) || row.key.endsWith(`#${String(row.type)}:${identifier}`),
+  );
+
+/** What each run made of the records at a URL, with the past of those that came there from other pages. Oldest first. */
+export async function pageHistory(
+  backend: Backend,
+  latest: Run,
+  states: UrlState[],
+  onlyKey?: string,
+): Promise<HistoryRow[]> {
+  const rows = (await historyOfAll(backend, latest.job, states)).filter(({ key }) => !onlyKey || key === onlyKey);
+  const moved = new Set(
+    rows.flatMap(({ key, url }) => (typeof key === 'string' && !key.startsWith(`${url}#`) ? key : [])),
+  );
+  if (moved.size === 0) return rows;
+  const known = new Set(rows.map(({ run, key }) => JSON.stringify([run, key])));
+  const elsewhere = await historyOfRecords(backend, latest, ({ key }) => moved.has(key));
+  return [...elsewhere.filter(({ run, key }) => !known.has(JSON.stringify([run, key]))), ...rows].sort(
+    (a, b) => a.run - b.run,
+  );
 }
