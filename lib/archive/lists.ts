@@ -11,11 +11,11 @@ export const listsRecords = ({ pageState }: Outcome): boolean =>
 
 /** It was reached by paging, by a valve or from a card, or by a link from another page of its list. */
 export const followsList = ({ list, after, via, url }: Entry): boolean =>
-  (list ?? after?.firstRows) !== undefined || (via !== undefined && turnsPage(via, url));
+  (list ?? after?.shown) !== undefined || (via !== undefined && turnsPage(via, url));
 
 /** Whether only its list, or for a request the job, says that a page exists. A cursor of the last run is no page of this one. */
 export const isLaterPage = (page: Outcome): boolean =>
-  (page.list ?? page.request ?? page.after?.firstRows) !== undefined || (listsRecords(page) && followsList(page));
+  (page.list ?? page.request ?? page.after?.shown) !== undefined || (listsRecords(page) && followsList(page));
 
 /** Whether a list may have rows that a page should have given or led to. Numbered pages may end in a 404, and cursors not. */
 export function breaksList(page: Outcome): boolean {

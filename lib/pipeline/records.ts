@@ -40,6 +40,8 @@ export interface PageState {
   baselines?: Record<string, Record<string, Baseline>>;
   /** By key, the watched fields of records that were removed, so that their return can be judged. */
   departed?: Record<string, Fields>;
+  /** Its body has further rows, which count on an earlier page of its list. */
+  hasRepeats?: true;
   /** The page's state lay in a damaged index, so what the page shows next is no news. */
   isLost?: true;
 }

@@ -21,8 +21,14 @@ export interface Novelty {
   /** The most rows that a page of the list has had, and whether the last one had fewer. */
   rows?: number;
   isShort?: true;
-  /** The fingerprint of the records on the page at which this run entered the list. */
-  firstRows?: string;
+  shown?: ShownRows;
+}
+
+/** Fingerprints of the page at which a run entered a list, of its top rows, and of the last rows of the page before. */
+export interface ShownRows {
+  first: string;
+  top: string[];
+  last: string[];
 }
 
 const PAGE_NUMBER = /[/?&;_-](?:p|pg|page|paged|pagenum|seite|pagina)[/=_-]?\d/i;

@@ -28,11 +28,11 @@ async function startBoard(items) {
 describe('a list that is read again', () => {
   const cli = useCli('local');
 
-  it('gives its first page once, though its pager names it again', async () => {
+  it('gives a row once, though its pager names the first page again and the top row heads every page', async () => {
     const items = itemsUpTo(4);
     const site = await startSite({
       '*': ({ path }) =>
-        (path.endsWith('2') ? items.slice(3) : items.slice(0, 3))
+        (path.endsWith('2') ? [items[0], ...items.slice(3)] : items.slice(0, 3))
           .map(({ id, price }) => `<li><b>${id}</b> <u>${price}</u></li>`)
           .join('') + links('/?page=1', '/?page=2'),
     });
@@ -41,6 +41,21 @@ describe('a list that is read again', () => {
     items.unshift({ id: 'new', price: 1 });
     const { changes, rows } = await run();
     expect([changes, rows.length]).toEqual([['added new'], 5]);
+  });
+
+  it('raises an alert for a record that comes back cheaper on another page', async () => {
+    const board = await startBoard(itemsUpTo(7));
+    const falls = await startHook({ field: 'price', falls: '10%' });
+    const run = runsOf(cli, 'back', { seeds: [board.url], extract: CARDS, sinks: [falls.sink] }, 'id');
+    await run();
+    board.items = board.items.slice(1, 6);
+    await run();
+    board.items.splice(3, 0, { id: 'j1', price: 50 }, { id: 'j7', price: 60 });
+    expect((await run()).changes).toEqual(['added j1', 'added j7']);
+    expect(falls.take().flatMap(({ alerts }) => alerts)).toMatchObject([
+      { from: 100, to: 50 },
+      { from: 106, to: 60 },
+    ]);
   });
 
   it('keeps the rows behind an error that came with status 200, also when one run is kept', async () => {
@@ -145,6 +160,7 @@ describe.each(KINDS)('a record that moves, on %s', (kind) => {
     Object.assign(shop.routes, { '/shirt': page('Shirt', ['S']), '/coat': page('Coat', ['S', 'M']) });
     expect((await run()).changes).toEqual(['added selectors', 'changed product price 100>60', 'removed selectors']);
     expect(falls.take()).toMatchObject([{ url: `${shop.url}new-kettle`, alerts: [{ from: 100, to: 60 }] }]);
+    expect((await cli.rows('history', 'shop', `${shop.url}new-kettle`)).map(({ price }) => price)).toEqual([100, 60]);
   });
 
   it("is reached by this run's cursors only, when a valve follows them", async () => {

@@ -1,29 +1,35 @@
 /** A page's outcome as it is once it is known where records have moved. */
 import { type Answer, carriedFrom, entryOf, type Outcome } from '../../archive/outcome.ts';
+import type { AlertJudge } from '../../pipeline/changes/alerts.ts';
 import { shortHash } from '../../pipeline/changes/identity.ts';
-import { changeOf, movedRecord } from '../../pipeline/changes/record-changes.ts';
+import { changeOf, movedRecord, removals } from '../../pipeline/changes/record-changes.ts';
 import { type Change, type PageState, type StoredRecord, storedRecordOf } from '../../pipeline/records.ts';
 import type { PageEdit } from './plan.ts';
 
 /** What a record brings along from the page that it left. */
 export interface Origin {
-  record: StoredRecord;
+  key: string;
+  /** Absent if an earlier run removed it. */
+  record?: StoredRecord;
   page: Outcome;
 }
 
 /** Applies the job's `changes.ignore` and the sinks' rules to the change of a record that has moved. */
-export type MoveReview = (
-  change: Change,
-  origin: Origin,
-  page: Outcome,
-) => Promise<{ change?: Change; state?: PageState }>;
+export interface MoveReview extends Pick<AlertJudge, 'records'> {
+  moved(change: Change, origin: Origin, page: Outcome): Promise<{ change?: Change; state?: PageState }>;
+}
 
 const isRemoval = ({ change, record }: Change): boolean => change === 'removed' && record !== undefined;
 
 export function originIn(page: Outcome, key: string): Origin | undefined {
   const removed = (page.changes ?? []).filter(isRemoval).map(({ record }) => storedRecordOf(record!));
   const record = [...(page.pageState?.records ?? []), ...removed].find((record) => shortHash(record.key) === key);
-  return record && { record, page };
+  return record && { key: record.key, record, page };
+}
+
+export function formerPlaceIn(page: Outcome, hashed: string): Origin | undefined {
+  const key = Object.keys(page.pageState?.departed ?? {}).find((key) => shortHash(key) === hashed);
+  return key === undefined ? undefined : { key, page };
 }
 
 const without = <T>(
@@ -52,8 +58,8 @@ function withoutDepartures(page: Outcome, { departures, isCut }: PageEdit): Outc
   const gone = new Set(departures);
   const hasGone = (key = ''): boolean => gone.has(shortHash(key));
   const { pageState: state, changes = [] } = page;
-  const removals = changes.filter((change) => isRemoval(change) && !hasGone(change.key));
-  const withheld = isCut ? removals.map(({ record }) => storedRecordOf(record!)) : [];
+  const losses = changes.filter((change) => isRemoval(change) && !hasGone(change.key));
+  const withheld = isCut ? losses.map(({ record }) => storedRecordOf(record!)) : [];
   const stayed = (state?.records ?? []).filter(({ key }) => !hasGone(key));
   const records = [...stayed, ...withheld];
   const differsFromBody = withheld.length > 0 || stayed.length < (state?.records?.length ?? 0);
@@ -61,7 +67,7 @@ function withoutDepartures(page: Outcome, { departures, isCut }: PageEdit): Outc
     ...page,
     ...(differsFromBody && { answer: toBeRead(page.answer), earlier: toBeRead(page.earlier) }),
     vanished: records.some(({ lastSeen }) => lastSeen < page.at) ? page.vanished : undefined,
-    changes: changes.filter((change) => !isRemoval(change) || (!isCut && removals.includes(change))),
+    changes: changes.filter((change) => !isRemoval(change) || (!isCut && losses.includes(change))),
     pageState: {
       ...state,
       records,
@@ -71,16 +77,32 @@ function withoutDepartures(page: Outcome, { departures, isCut }: PageEdit): Outc
   };
 }
 
+/** A record that comes back on another page is added, and judged as if it had gone from this one. */
+function returned(
+  record: StoredRecord,
+  { key, page }: Origin,
+  review: MoveReview,
+): { change?: Change; state?: PageState } {
+  const { departed, baselines } = page.pageState!;
+  const before = { departed: { [record.key]: departed![key]! }, baselines: { [record.key]: baselines?.[key] ?? {} } };
+  const { changes, pageState } = review.records(before, { records: [record] }, [changeOf('added', record)]);
+  return { change: changes[0], state: pageState };
+}
+
 async function withArrivals(page: Outcome, origins: Map<string, Origin>, review: MoveReview): Promise<Outcome> {
   const records: StoredRecord[] = [];
   const replaced = new Map<string | undefined, Change | undefined>();
   let { baselines } = page.pageState!;
   for (const arrival of page.pageState!.records!) {
     const origin = origins.get(shortHash(arrival.key));
-    const { record, change } = origin ? movedRecord(origin.record, arrival) : { record: arrival };
+    const { record, change } = origin?.record ? movedRecord(origin.record, arrival) : { record: arrival };
     records.push(record);
     if (!origin) continue;
-    const reviewed = change ? await review(change, origin, page) : { change, state: origin.page.pageState };
+    const reviewed = origin.record
+      ? change
+        ? await review.moved(change, origin, page)
+        : { change, state: origin.page.pageState }
+      : returned(record, origin, review);
     replaced.set(arrival.key, reviewed.change);
     const own = reviewed.state?.baselines?.[record.key];
     if (own) baselines = { ...baselines, [record.key]: own };
@@ -92,7 +114,7 @@ async function withArrivals(page: Outcome, origins: Map<string, Origin>, review:
 }
 
 /** A page that its list no longer leads to leaves the job, and so do the records that no other page has taken. */
-const delisted = (page: Outcome, now: number): Outcome => ({
+const delisted = (page: Outcome, review: MoveReview, now: number): Outcome => ({
   ...entryOf(page),
   disposition: 'kept',
   code: page.code,
@@ -100,7 +122,7 @@ const delisted = (page: Outcome, now: number): Outcome => ({
   at: now,
   previous: page.previous,
   notes: ['delisted'],
-  changes: page.pageState!.records!.map((record) => changeOf('removed', record)),
+  ...review.records(page.pageState, undefined, removals(page.pageState)),
 });
 
 /** `origins` are by the hashed key that each record was given on arriving. */
@@ -113,7 +135,7 @@ export async function amended(
 ): Promise<Outcome> {
   const left = withoutDepartures(page, edit);
   const { changes, pageState, ...rest } =
-    edit.isUnlinked && !edit.isCut ? delisted(left, now) : await withArrivals(left, origins, review);
-  const isKnown = pageState?.records?.length || pageState?.filtered || pageState?.departed;
+    edit.isUnlinked && !edit.isCut ? delisted(left, review, now) : await withArrivals(left, origins, review);
+  const isKnown = pageState?.records?.length || pageState?.filtered || pageState?.departed || pageState?.hasRepeats;
   return { ...rest, changes: changes?.length ? changes : undefined, pageState: isKnown ? pageState : undefined };
 }

@@ -12,13 +12,14 @@ import type { Backend } from '../../backends/ports.ts';
 import { latestOutcomeOf } from '../../frontier/url-state.ts';
 import { urlStore } from '../../frontier/url-store.ts';
 import type { Job } from '../../job/schema.ts';
+import { createAlertJudge } from '../../pipeline/changes/alerts.ts';
 import { createMoveReview } from '../../pipeline/changes/review.ts';
 import { addAmendment } from '../../run/draft.ts';
 import { inSession } from '../../run/editing.ts';
 import type { WorkerSession } from '../../run/session.ts';
 import { updateRun } from '../../run/run.ts';
 import type { TaskContext, TickTask } from '../tasks/task.ts';
-import { amended, asKept, type MoveReview, type Origin, originIn } from './amend.ts';
+import { amended, asKept, formerPlaceIn, type MoveReview, type Origin, originIn } from './amend.ts';
 import { type PageEdit, planLines } from './plan.ts';
 import { surveyRun } from './survey.ts';
 
@@ -46,11 +47,14 @@ async function* editsIn({ blobs }: Backend, name: string, done: number): AsyncGe
 function reviewOf({ blobs }: Backend, id: string, job: Job, recall: Recall): MoveReview {
   const review = createMoveReview(job);
   const documentOf = (page: Outcome | undefined) => readDocument(blobs, id, readableOf(pageOf(page!)!));
-  return (change, { page: origin }, page) =>
-    review(change, origin.pageState, {
-      now: () => documentOf(page),
-      earlier: async () => documentOf((await recall(origin.id, origin.previous)) ?? origin),
-    });
+  return {
+    ...createAlertJudge(job.sinks.flatMap(({ when }) => (when ? [when] : []))),
+    moved: (change, { page: origin }, page) =>
+      review(change, origin.pageState, {
+        now: () => documentOf(page),
+        earlier: async () => documentOf((await recall(origin.id, origin.previous)) ?? origin),
+      }),
+  };
 }
 
 /** A page that this plan has amended is passed over, so it may be carried out any number of times. */
@@ -81,10 +85,10 @@ async function carryOut(
     const latest = await recall(edit.id, place);
     if (!place || !latest || latest.amends?.plan === plan) continue;
     const origins = new Map<string, Origin>();
-    for (const { key, from } of edit.arrivals) {
+    for (const { key, from, isReturn } of edit.arrivals) {
       const source = await asSurveyed(from.id);
-      const origin = source && originIn(source, from.key);
-      if (origin) origins.set(key, origin);
+      const origin = source && (isReturn ? formerPlaceIn : originIn)(source, from.key);
+      if (origin && !origins.get(key)?.record) origins.set(key, origin);
     }
     const isOfThisRun = parseInt(place.segment) === run.run;
     const page = isOfThisRun ? latest : { ...asKept(latest), previous: place };

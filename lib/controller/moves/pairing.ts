@@ -21,6 +21,13 @@ function movesIn(group: Presence[], mayLeave: (presence: Presence) => boolean): 
     .flatMap((to, at): Move[] => (sources[at] ? [[sources[at], to]] : []));
 }
 
+/** A record that comes back is compared with what it was when it last went. */
+export function returnOf(group: Presence[]): Move | undefined {
+  const [to, ...others] = group.filter(({ role }) => role === 'arrived');
+  const from = group.find(({ role }) => role === 'departed');
+  return from && to && others.length === 0 ? [from, to] : undefined;
+}
+
 /** Takes all the presences of one identity. A record is looked for in its own list first, since it may be in several. */
 export function movesOf(group: Presence[]): Move[] {
   const withinLists = [...groupBy(group, ({ page }) => page.list).values()].flatMap((own) => movesIn(own, hasGone));

@@ -1,15 +1,15 @@
 /** What must be amended on each page of a run. It goes through two sorts on disk, so memory does not grow with the records. */
 import { sortLines } from '../../archive/sort-lines.ts';
 import { padded } from '../../backends/layout.ts';
-import { movesOf } from './pairing.ts';
-import type { Presence, Role, Survey, SurveyedPage } from './survey.ts';
+import { type Move, movesOf, returnOf } from './pairing.ts';
+import { type Presence, RETURN, type Role, type Survey, type SurveyedPage } from './survey.ts';
 
 /** A line of a stored plan. Keys are hashed. */
 export interface PageEdit {
   version: 1;
   id: string;
-  /** The records that have come from other pages. */
-  arrivals: { key: string; from: { id: string; key: string } }[];
+  /** The records that have come from other pages, or have come back to the list. */
+  arrivals: { key: string; from: { id: string; key: string }; isReturn?: true }[];
   /** The records that have gone to other pages. */
   departures: string[];
   /** Its list was not read to its end, so it loses no other record. */
@@ -55,6 +55,13 @@ function presenceIn(line: string): Presence {
 const noteLine = ({ number, id }: SurveyedPage, note: Partial<PageEdit>): string =>
   `${padded(number)} ${JSON.stringify({ id, ...note })}`;
 
+const arrivalLine = ([from, to]: Move): string =>
+  noteLine(to.page, {
+    arrivals: [
+      { key: to.key, from: { id: from.page.id, key: from.key }, ...(from.role === 'departed' && { isReturn: true }) },
+    ],
+  });
+
 async function* noteLines(survey: Survey): AsyncGenerator<string> {
   for await (const group of groupsOf(sortLines(findingLines(survey)), LARGEST_GROUP)) {
     const [first] = group as [string];
@@ -62,10 +69,13 @@ async function* noteLines(survey: Survey): AsyncGenerator<string> {
       const page = JSON.parse(first.slice(first.indexOf(' '))) as SurveyedPage;
       const isCut = survey.isCut(page) || undefined;
       if (isCut ?? page.isUnlinked) yield noteLine(page, { isCut, isUnlinked: page.isUnlinked });
+    } else if (first.startsWith(RETURN)) {
+      const move = returnOf(group.map(presenceIn));
+      if (move) yield arrivalLine(move);
     } else if (group.length > 1) {
       for (const [from, to] of movesOf(group.map(presenceIn))) {
         yield noteLine(from.page, { departures: [from.key] });
-        yield noteLine(to.page, { arrivals: [{ key: to.key, from: { id: from.page.id, key: from.key } }] });
+        yield arrivalLine([from, to]);
       }
     }
   }

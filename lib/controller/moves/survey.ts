@@ -5,16 +5,16 @@ import type { Backend } from '../../backends/ports.ts';
 import { isWaiting, latestOutcomeOf } from '../../frontier/url-state.ts';
 import { urlStore } from '../../frontier/url-store.ts';
 import type { Job } from '../../job/schema.ts';
-import { keysOf, shortHash, signOf } from '../../pipeline/changes/identity.ts';
+import { identityInKey, keysOf, shortHash, signOf } from '../../pipeline/changes/identity.ts';
 import { shopOf, type StoredRecord, storedRecordOf } from '../../pipeline/records.ts';
 import { distinctPages, openReader } from '../../reader/run-reader.ts';
 import type { Run } from '../../run/run.ts';
 
 /**
  * A `stale` record stands on a page that this run could not read, and a `trusted` one on a page that was not due. Either
- * has left if it turns up elsewhere.
+ * has left if it turns up elsewhere. Of a `departed` one, which an earlier run removed, only what alerts watch is known.
  */
-export type Role = 'arrived' | 'left' | 'stale' | 'trusted' | 'stayed';
+export type Role = 'arrived' | 'left' | 'stale' | 'trusted' | 'stayed' | 'departed';
 
 /** One record on one page. It is small, since a run may have millions. */
 export interface Presence {
@@ -45,6 +45,9 @@ export interface Survey {
   isCut(page: SurveyedPage): boolean;
 }
 
+/** Begins the signs by which a record that comes back to its list is found. */
+export const RETURN = '+';
+
 const hasRecords = ({ pageState }: Outcome): boolean => Boolean(pageState?.records?.length);
 
 function rolesOn({ at, answer, pageState, changes = [] }: Outcome, isRead: boolean): [StoredRecord, Role][] {
@@ -62,11 +65,31 @@ function rolesOn({ at, answer, pageState, changes = [] }: Outcome, isRead: boole
   ];
 }
 
+/** The records that went in earlier runs, and those that may be them. Of the former the key is all that tells which. */
+function returnsOn({ pageState, changes = [] }: Outcome, isRead: boolean): [key: string, Role][] {
+  const news = new Map(isRead ? changes.map(({ key, change }) => [key, change]) : []);
+  return [
+    ...Object.keys(pageState?.departed ?? {}).flatMap((key): [string, Role][] =>
+      news.has(key) ? [] : [[key, 'departed']],
+    ),
+    ...[...news].flatMap(([key, change]): [string, Role][] => (key && change === 'added' ? [[key, 'arrived']] : [])),
+  ];
+}
+
 export function surveyRun(backend: Backend, run: Run, job: Job): Survey {
   const keyOf = keysOf(job);
   const cutLists = new Set<string>();
   const endsEarly = hasWaiting(run.totals.counts);
+  const watchesFields = job.sinks.some(({ when }) => when?.some(({ field }) => field));
   let pages = 0;
+
+  function* returnsTo(page: SurveyedPage, outcome: Outcome, isRead: boolean): Generator<Presence> {
+    for (const [key, role] of watchesFields ? returnsOn(outcome, isRead) : []) {
+      const identity = identityInKey(key);
+      if (identity)
+        yield { sign: RETURN + shortHash(`${page.list} ${identity}`, 16), name: '', role, key: shortHash(key), page };
+    }
+  }
 
   function* findingsOn(outcome: Outcome, state: 'read' | 'waiting' | 'unlinked'): Generator<SurveyedPage | Presence> {
     const list = shortHash(listOf(outcome));
@@ -85,6 +108,7 @@ export function surveyRun(backend: Backend, run: Run, job: Job): Survey {
       const sign = shortHash(`${site} ${signOf(record, keyOf(record.type))}`, 16);
       yield { sign, name: name ? shortHash(JSON.stringify(name)) : '', role, key: shortHash(record.key), page };
     }
+    yield* returnsTo(page, outcome, state === 'read');
   }
 
   /** Takes pages with records that were kept in this run, or stood in the run before. */
@@ -103,6 +127,8 @@ export function surveyRun(backend: Backend, run: Run, job: Job): Survey {
     for await (const outcomes of distinctPages(await openReader(backend, { job: run.job, run: number }))) {
       const isRead = ({ disposition }: Outcome): boolean => number === run.run && disposition !== 'kept';
       for (const outcome of outcomes.filter(isRead)) yield* findingsOn(outcome, 'read');
+      for (const outcome of outcomes.filter(({ notes }) => number < run.run && notes?.includes('delisted')))
+        yield* returnsTo({ number: pages++, id: outcome.id, list: shortHash(listOf(outcome)) }, outcome, false);
       const unread = outcomes.filter(
         (page) => !isRead(page) && hasRecords(page) && (number === run.run || isLaterPage(page)),
       );

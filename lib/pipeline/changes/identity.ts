@@ -113,6 +113,9 @@ export function newKey(url: string, record: Extracted, taken: Map<string, number
   return fresh;
 }
 
+/** The type and the identity that a key was made of, if its record had one. */
+export const identityInKey = (key: string): string | undefined => /#([^#:]+:.+)/s.exec(key)?.[1];
+
 /** A picture may differ between two URLs of one product. */
 export const describeDropped = (records: Extracted[], canonicalUrl: string | undefined): DroppedRecords | undefined =>
   records.length > 0

@@ -12,7 +12,7 @@ import type { Committer } from '../loop/committer.ts';
 import type { HostQueue } from '../../frontier/queue.ts';
 import type { Seen } from '../../frontier/seen.ts';
 import type { Candidate } from '../../frontier/url-state.ts';
-import { withFirstRows } from './repeats.ts';
+import { withShownRows } from './repeats.ts';
 
 export interface Scheduler {
   job: Job;
@@ -77,7 +77,7 @@ export function followLinks(
       const refusal = admission.refusal(entry);
       if (refusal && hop === 'L') checkIfOutside(scheduler, entry, refusal);
       if (refusal) continue;
-      schedule(scheduler, hop === 'L' ? withFirstRows(from, entry) : entry);
+      schedule(scheduler, hop === 'L' ? withShownRows(from, entry) : entry);
     }
     seen.add(url);
   }
@@ -104,7 +104,7 @@ export function followRequests(scheduler: Scheduler, from: Outcome): void {
     if (!entry || seen.has(entry.id)) continue;
     const refusal = entry.card ? undefined : admission.refusal(entry);
     if (refusal) checkIfOutside(scheduler, entry, refusal);
-    else schedule(scheduler, withFirstRows(from, entry));
+    else schedule(scheduler, withShownRows(from, entry));
   }
 }
 
