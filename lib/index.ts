@@ -31,6 +31,7 @@ export type { JobInput } from './library/job.ts';
 export type { ChunkExportOptions, Page, RecordOf, Results } from './library/results.ts';
 export type { Batch, Extractor, ModulePage, Notice, Sink, Valve, Verdict } from './pipeline/plugins/define.ts';
 export type { GapRow } from './operations/check.ts';
+export type { LeftOutPage } from './exports/corpus/left-out.ts';
 export type { SearchHit } from './operations/search.ts';
 export type { Summary } from './report/status/summary.ts';
 export type { SinkTest } from './delivery/test-message.ts';
