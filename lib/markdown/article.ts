@@ -22,7 +22,8 @@ const elementAround = (children: ChildNode[]): Element =>
 
 /** The boxes that the page's own links lead to. A footnote among them is written even if it has been cut. */
 function targetsIn(page: Box, { fragments, byId }: PageIndex): Map<Element, Box> {
-  const elements = new Set([...fragments].map((id) => byId.get(id)));
+  const elements = new Set([...fragments].flatMap((id) => byId.get(id) ?? []));
+  if (elements.size === 0) return new Map();
   return new Map(findBoxes(page, ({ element }) => elements.has(element)).map((box) => [box.element, box]));
 }
 

@@ -26,6 +26,8 @@ export interface Box {
   keepsLines: boolean;
   /** What `namesOf` has worked out. */
   names?: string;
+  /** The same for each `class` attribute. All the boxes of a page share it. */
+  namesByClass: Map<string, string>;
   /** Its size in letters: all of them, those in links, and those in running text or code. */
   letters: number;
   linked: number;
@@ -68,6 +70,7 @@ type ReadIcon = (element: Element, index: PageIndex) => string | undefined;
 
 export function buildBoxes(root: Element, index: PageIndex, excluded: ReadonlySet<unknown>): Box {
   const placed = new Set<Element>();
+  const namesByClass = new Map<string, string>();
   let isInFrame = false;
 
   /** A frame's own frames are left out, so that no text is parsed again and again. */
@@ -123,6 +126,7 @@ export function buildBoxes(root: Element, index: PageIndex, excluded: ReadonlySe
       formula,
       keepsLines: keepsLineBreaks(element) ?? parent?.keepsLines ?? false,
       names: undefined,
+      namesByClass,
       letters: 0,
       linked: 0,
       prose: 0,

@@ -11,7 +11,7 @@ const BLOCKS = setOf(`address article aside blockquote body caption center dd de
   summary table tbody td tfoot th thead tr ul xmp`);
 
 export const isBlock = (tag: string): boolean => BLOCKS.has(tag);
-export const isHeading = (tag: string): boolean => /^h[1-6]$/.test(tag);
+export const isHeading = (tag: string): boolean => tag.length === 2 && tag >= 'h1' && tag <= 'h6';
 export const isElement = (node: ChildNode): node is Element => 'attribs' in node;
 export const classOf = (element: Element): string => element.attribs.class ?? '';
 
@@ -126,7 +126,7 @@ export function indexPage(nodes: ChildNode[]): PageIndex {
       const key = (attribs.property ?? attribs.name ?? attribs.itemprop ?? '').toLowerCase();
       if (!index.meta.has(key)) index.meta.set(key, attribs.content);
     }
-    node.children.forEach(visit);
+    for (const child of node.children) visit(child);
   };
   nodes.forEach(visit);
   return index;

@@ -52,10 +52,17 @@ export const namesOf = (box: Box): string => (box.names ??= readNames(box));
 
 function readNames(box: Box): string {
   const { class: classes = '', id } = box.element.attribs;
-  if (!classes && !id) return '';
+  if (id) return wordsOfNames(classes, hasSubjectAsId(box) ? undefined : id);
+  if (!classes) return '';
+  let names = box.namesByClass.get(classes);
+  if (names === undefined) box.namesByClass.set(classes, (names = wordsOfNames(classes)));
+  return names;
+}
+
+function wordsOfNames(classes: string, id?: string): string {
   // Such classes describe a post or a layout: `tag-social`, `has-sidebar`, `md:top-nav`.
   const own = classes.replace(/(?:^|\s)(?:(?:tag|category|has|no|with|is)[-_]\S+|\S*[:[]\S*)/g, ' ');
-  const names = id && !hasSubjectAsId(box) ? `${own} ${id}` : own;
+  const names = id ? `${own} ${id}` : own;
   return ` ${names
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()

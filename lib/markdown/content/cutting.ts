@@ -20,8 +20,10 @@ export function cutLines(page: Box, lines: Line[], kept: boolean[]): Map<Box, st
   function count(pieces: Line['pieces'], fate: 'kept' | 'cut', letters: number): void {
     for (const [holder] of pieces) {
       for (let box: Box | undefined = holder; box; box = box.parent) {
-        if (!tallies.has(box)) tallies.set(box, { kept: 0, cut: 0 });
-        tallies.get(box)![fate] += letters / pieces.length;
+        let tally = tallies.get(box);
+        if (!tally) tallies.set(box, (tally = { kept: 0, cut: 0 }));
+        if (fate === 'kept') tally.kept += letters / pieces.length;
+        else tally.cut += letters / pieces.length;
       }
     }
   }
@@ -40,8 +42,9 @@ export function cutLines(page: Box, lines: Line[], kept: boolean[]): Map<Box, st
   const isCut = (box: Box): boolean => {
     if (box.formula || box.code !== undefined) return false;
     const own = tallies.get(box);
+    if (own) return own.kept === 0;
     const around = tallies.get(closest(box, (outer) => tallies.has(outer))!)!;
-    return own ? own.kept === 0 : around.kept < around.cut;
+    return around.kept < around.cut;
   };
   // Boxes that are cut whole stay as they are inside, since a footnote may yet be taken from them.
   for (const [at, line] of lines.entries()) {

@@ -73,8 +73,9 @@ export function lineWords(line: Line): string[] {
       .match(/[a-zß-ɏͰ-ӿ]+|[©@|»→]/g) ?? [];
   return line.letters > 100 ? words : words.map((word) => `${word}!`);
 }
-export const inlineWords = ({ pieces, block }: Line): string[] =>
-  pieces.length > 12 ? [] : pieces.flatMap(([box]) => (box === block.box ? [] : namesIn(box)));
+const inlineBoxes = ({ pieces, block }: Line): Box[] =>
+  pieces.length > 12 ? [] : pieces.map(([box]) => box).filter((box) => box !== block.box);
+export const inlineWords = (line: Line): string[] => inlineBoxes(line).flatMap(namesIn);
 
 export function leadsAway({ links }: Line, url: string): boolean {
   const host = /^(?:https?:)?\/\/(?:www\.)?([^/]+)/.exec(links[0]?.element.attribs.href ?? '')?.[1];
@@ -229,12 +230,18 @@ export function describeWords(lines: Line[], names: Weights, words: Weights): nu
   const weigh = (list: string[], weights: Weights): number[] => list.map((word) => weights.get(word) ?? 0);
   const sum = (figures: number[]): number => figures.reduce((all, figure) => all + figure, 0);
   const least = (figures: number[]): number => figures.reduce((all, figure) => Math.min(all, figure), 0);
+  const ofNames = new Map<string, number[]>();
+  function weighNames(box: Box): number[] {
+    let weights = ofNames.get(namesOf(box));
+    if (!weights) ofNames.set(namesOf(box), (weights = weigh(namesIn(box), names)));
+    return weights;
+  }
   const ofBlocks = new Map<Block, number[]>();
   /** The weight of a block's own names, the sum of those above it with the nearer counting more, and the extremes. */
   function blockFigures(block: Block | undefined): number[] {
     if (!block) return [0, 0, 0, 0];
     if (ofBlocks.has(block)) return ofBlocks.get(block)!;
-    const weights = block.box.tag === 'body' || block.box.tag === 'html' ? [] : weigh(blockWords(block), names);
+    const weights = block.box.tag === 'body' || block.box.tag === 'html' ? [] : weighNames(block.box);
     const own = sum(weights) / Math.sqrt(weights.length || 1);
     const [, near, lowest, highest] = blockFigures(block.parent);
     return ofBlocks
@@ -252,7 +259,7 @@ export function describeWords(lines: Line[], names: Weights, words: Weights): nu
       least(weights),
       heading,
       at - headingAt,
-      least(weigh(inlineWords(line), names)),
+      least(inlineBoxes(line).map((box) => least(weighNames(box)))),
       ...blockFigures(line.block),
     ];
   });

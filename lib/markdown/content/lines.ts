@@ -1,6 +1,6 @@
 /** A page as the scorer sees it: lines of text, each in a block that knows what stands around it. */
 import { type Box, isBox, isImage, isLink, lettersIn } from '../boxes.ts';
-import { classOf, isBlock } from '../elements.ts';
+import { classOf, isBlock, setOf } from '../elements.ts';
 import { isBesideStory, isCaption, isClutterByTag, isComments } from './clutter.ts';
 
 /** What a block can be within. Each is a bit of `Block.within`. */
@@ -9,6 +9,9 @@ export const SURROUNDINGS = [
   ...'clutter clutterTag comments declaredBody scope story caption beside'.split(' '),
 ];
 const BITS = new Map(SURROUNDINGS.map((name, at) => [name, 1 << at]));
+
+const bitIf = (name: string, isSo: boolean): number => (isSo ? BITS.get(name)! : 0);
+const STYLES = setOf('b strong i em small');
 
 const LONGEST_CAPTION = 600;
 
@@ -65,7 +68,6 @@ export function linesOf(page: Box, { scope, story, clutter }: Findings): Line[] 
 
   function bitsOf(box: Box): number {
     const { role, itemprop } = box.element.attribs;
-    const bitIf = (name: string, isSo: boolean): number => (isSo ? BITS.get(name)! : 0);
     return (
       (BITS.get(box.tag) ?? BITS.get(role ?? '') ?? 0) |
       bitIf('clutter', clutter.has(box)) |
@@ -106,10 +108,11 @@ export function linesOf(page: Box, { scope, story, clutter }: Findings): Line[] 
     }
     if (isImage(box)) block.images++;
     if (isLink(box)) link = box;
-    if (/^(?:b|strong|i|em|small)$/.test(box.tag)) style = box.tag;
+    if (STYLES.has(box.tag)) style = box.tag;
     const whole = box.code ?? box.formula?.tex;
     if (whole) add(whole, block, within, style)?.pieces.push([box.parent!, box.parent!.children.indexOf(box)]);
-    for (const [at, child] of box.children.entries()) {
+    for (let at = 0; at < box.children.length; at++) {
+      const child = box.children[at]!;
       if (isBox(child)) visit(child, block, within, style, link);
       else if (add(child, block, within, style)) {
         open!.pieces.push([box, at]);

@@ -100,7 +100,7 @@ function findClutter(page: Box, metadata: Metadata): Set<Box> {
 
 export function describePage(page: Box, index: PageIndex, metadata: Metadata, url: string): PageLines {
   const description = index.meta.get('description') ?? index.meta.get('og:description') ?? '';
-  if (holds(page, isHoverCard)) cutBoxes(page, isHoverCard);
+  if (findBoxes(page, isHoverCard, ({ linked }) => linked > 0).length > 0) cutBoxes(page, isHoverCard);
   const clutter = findClutter(page, metadata);
   const scope = declaredIn(page);
   const lines = linesOf(page, { scope, story: findStory(scope, clutter), clutter });

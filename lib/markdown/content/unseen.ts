@@ -23,7 +23,7 @@ const isShownWhenWide = withClass(
 );
 export const isForScreenReaders = withClass(/\S*(?:sr-only|visually-?hidden|screen-?reader\S*)/);
 const isWidget = withClass(
-  /\S*skip-?(?:link|to)\S*|mw-(?:editsection|jump\S*)|srclink|viewcode-(?:link|back)|copy-?(?:button|btn|code)\S*|clipboard-?(?:button|btn)\S*|MathJax(?:_Preview|_Display|_SVG\S*|_CHTML)?|katex-html|hideme/,
+  /\S*skip-?(?:link|to)\S*|mw-(?:editsection|jump\S*)|printfooter|srclink|viewcode-(?:link|back)|copy-?(?:button|btn|code)\S*|clipboard-?(?:button|btn)\S*|MathJax(?:_Preview|_Display|_SVG\S*|_CHTML)?|katex-html|hideme/,
 );
 const isPermalinkClass = withClass(
   /headerlink|header-?anchor|hash-link|anchor-?link|anchorjs-link|copiable-\w+|permalink/,
@@ -121,6 +121,8 @@ export function isUnseen(element: Element, index: PageIndex): boolean {
   return (
     isForScreenReaders(element) ||
     isWidget(element) ||
+    // MediaWiki's "From Wikipedia", which its style sheet hides.
+    element.attribs.id === 'siteSub' ||
     isControl(element) ||
     isPermalink(element) ||
     isSkipLink(element) ||
