@@ -28,7 +28,7 @@ function descendantsOf(pid: string): string[] {
   return children.flatMap((child) => [child, ...descendantsOf(child)]);
 }
 
-function cpuMsOf(pid: string): number {
+export function cpuMsOf(pid: string): number {
   const [user = 0, system = 0] = readProcess(pid, 'stat')
     .replace(/^.*\) /, '')
     .split(' ')

@@ -12,6 +12,8 @@ export interface Cursor {
 
 export interface PageTerms {
   cursor?: string;
+  /** Rows to pass over, after the cursor. */
+  skip?: number;
   limit: number;
   /** Of JSON. A page has at least one row, however long. */
   bytes: number;
@@ -43,7 +45,7 @@ export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stri
 /** `rowsIn` gives a way to get each of a commit's rows, so that those of other pages cost nothing. */
 export async function pageOfRows<Row>(
   { commits }: RunReader,
-  { cursor, limit, bytes }: PageTerms,
+  { cursor, skip = 0, limit, bytes }: PageTerms,
   rowsIn: (commit: Commit) => Promise<(() => Row | Promise<Row>)[]>,
 ): Promise<RowPage<Row>> {
   const from = cursor === undefined ? undefined : readCursor(cursor);
@@ -51,11 +53,12 @@ export async function pageOfRows<Row>(
   if (first < 0) throw badCursor();
   const until = performance.now() + LONGEST_PAGE;
   const rows: Row[] = [];
-  let size = 0;
+  let [size, skipped] = [0, 0];
   for (const commit of commits.slice(first)) {
     const { segment } = commit;
     for (const [index, get] of (await rowsIn(commit)).entries()) {
       if (segment === from?.segment && index < from.index) continue;
+      if (skipped++ < skip) continue;
       const isFull = rows.length >= limit || (rows.length > 0 && performance.now() > until);
       const row = isFull ? undefined : await get();
       if (row !== undefined) size += jsonBytes(row) + 1;

@@ -149,6 +149,7 @@ describe.each(KINDS)('the API on %s', (kind) => {
     const first = await ask(api, `/v2/crawl/${crawl.id}?limit=2`);
     const second = await ask(api, first.next);
     expect([[...first.data, ...second.data], second.next]).toEqual([crawl.data, undefined]);
+    expect((await ask(api, `/v2/crawl/${crawl.id}?skip=2`)).data).toEqual(second.data);
     expect(await firecrawl.cancelCrawl(crawl.id)).toBe(false);
 
     const { job } = await readSettings(end.backend, (await findJob(end.backend, crawl.id)).id);

@@ -32,15 +32,12 @@ const scrape = route({
   async answer({ url: written, timeout = DEFAULTS.scrapeTime, ...options }, { callers, signal, mostBytes }) {
     const [url, reading] = [callerUrl(written, callers.policy), readingOf(options)];
     const request = { url, timeout, signal, render: renderOf(options), isOnlyMarkdown: isOnlyMarkdown(reading) };
-    const loaded = await loadForCaller(callers, request);
     const sourceURL = URL.canParse(written) && /^https?:/.test(written) ? written : url;
-    const source = {
-      page: loaded.page,
-      sourceURL,
-      screenshot: loaded.rendered?.screenshot,
-      problem: renderProblemOf(loaded),
-    };
-    return { data: fitted(await documentOf(callers.backend.blobs, source, reading), mostBytes) };
+    return loadForCaller(callers, request, async (loaded) => {
+      const { page, rendered } = loaded;
+      const source = { page, sourceURL, screenshot: rendered?.screenshot, problem: renderProblemOf(loaded) };
+      return { data: fitted(await documentOf(callers.backend.blobs, source, reading), mostBytes) };
+    });
   },
 });
 
@@ -150,19 +147,24 @@ const routesUnder = (path: string): Route[] => [
     method: 'GET',
     path: `${path}/{id}`,
     summary: 'Say how far it has come, with a page of its documents',
-    input: byId.extend({ cursor: z.string().optional(), limit: z.coerce.number().int().min(1).optional() }),
+    input: byId.extend({
+      cursor: z.string().optional(),
+      skip: z.coerce.number().int().min(0).optional(),
+      limit: z.coerce.number().int().min(1).optional(),
+    }),
     output: progressSchema.extend({
       data: z.array(documentSchema),
       next: z.string().optional().describe('The address of more documents. Absent if there are none so far.'),
     }),
     waits: true,
-    async answer({ id, cursor, limit = Infinity }, { callers: { backend }, url, pageBytes, mostBytes }) {
+    async answer({ id, cursor, skip, limit = Infinity }, { callers: { backend }, url, pageBytes, mostBytes }) {
       const found = await openCrawl(backend, id);
-      const { rows, next } = await pageOfRows(found.reader, { cursor, limit, bytes: pageBytes }, async (commit) =>
+      const { rows, next } = await pageOfRows(found.reader, { cursor, skip, limit, bytes: pageBytes }, async (commit) =>
         (await documentsIn(found.reader, commit, found.reading)).map(
           (get) => async () => fitted(await get(), mostBytes),
         ),
       );
+      url.searchParams.delete('skip');
       if (next) url.searchParams.set('cursor', next);
       return { ...progressOf(found, backend.clock.now()), data: rows, next: next && url.href };
     },

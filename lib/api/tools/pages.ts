@@ -47,12 +47,8 @@ export const scrape = tool({
     const known = request.offset > 0 && longPages.get(key);
     if (known) return pieceOf(known, request);
     const isOnlyMarkdown = format === 'markdown' && selector === undefined;
-    const read = await readForCaller(
-      callers,
-      { url, render, isOnlyMarkdown, signal, timeout: LONGEST_CALL },
-      { content: selector },
-    );
-    const text = await textOf(read.loaded.page, read, request);
+    const wanted = { url, render, isOnlyMarkdown, content: selector, signal, timeout: LONGEST_CALL };
+    const text = await readForCaller(callers, wanted, (read) => textOf(read.page, read, request));
     longPages.set(key, text.text.length > request.length ? text : undefined);
     return pieceOf(text, request);
   },
@@ -100,7 +96,11 @@ export const extract = tool({
   input: z.strictObject({ url, extractor, render, limit: limit(20), offset }),
   output: z.object({ url: z.string(), records: rows, total: z.number(), fields: filledFields, nextOffset, incomplete }),
   async run({ url, extractor: extract, render, limit, offset }, { callers, signal, pageBytes }) {
-    const read = await readForCaller(callers, { url, render, extract, signal, timeout: LONGEST_CALL });
+    const read = await readForCaller(
+      callers,
+      { url, render, extract, signal, timeout: LONGEST_CALL },
+      (found) => found,
+    );
     const counts: FieldCounts = new Map();
     for (const { type, url: _url, sources: _sources, ...fields } of read.records)
       countFields(counts, { type: type as string, fields });

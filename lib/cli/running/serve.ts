@@ -104,7 +104,7 @@ export async function run(flags: CallerFlags & { port: number; host?: string }, 
       const address = chosen ? url : `${url}?${new URLSearchParams({ token })}`;
       await print(flags, { url: address, ...(!chosen && { token }) }, `The console is at ${address}`);
       if (chosen) say('It asks for the token that is in GOSSAMER_TOKEN.');
-      say(`The API is at ${url}v2 and MCP at ${url}mcp, with the same token.`);
+      say(`With the same token, a Firecrawl client can use ${url} and an MCP client ${url}mcp`);
       if (service) await keepLooking(backend, service, log, signal);
       else if (!signal.aborted) await once(signal, 'abort');
     } finally {

@@ -57,6 +57,8 @@ export async function startConsole(backend: Backend, options: ConsoleOptions): P
     overrideGlobalObjects: false,
     serverOptions: { IncomingMessage: WebSocketAwareMessage },
   }) as Server;
+  // A connection that is closed as a client reuses it would cost the Firecrawl SDK a page of results, in silence.
+  server.keepAliveTimeout = 120_000;
   server.on('upgrade', api.upgrade);
   try {
     await once(server.listen(port, host), 'listening');

@@ -1,11 +1,13 @@
 /** Single pages and maps for callers, who share each host's delay with one another and with every crawl. */
+import type { Document } from '../../document/document.ts';
+import { withMemory } from '../../fetch/body/budget.ts';
+import { withSpool } from '../../fetch/body/spool.ts';
 import type { Job } from '../../job/schema.ts';
-import { createPipeline } from '../../pipeline/index.ts';
+import { createPipeline, type Pipeline } from '../../pipeline/index.ts';
 import { ASK_FOR_MARKDOWN, type LoadedPage, openPageLoader } from '../scrape/load.ts';
 import { mapSite, type MapTerms } from '../scrape/map.ts';
 import { checkSelectors, type ReadPage, readPage, refuseChallenge } from '../scrape/read.ts';
 import type { SiteMap } from '../scrape/types.ts';
-import type { MarkdownOptions } from '../../markdown/types.ts';
 import { CALLER_LIMITS, type Callers } from './callers.ts';
 import { callerJob, type CallerScope, type CallerSettings } from './definition.ts';
 
@@ -44,38 +46,51 @@ async function untilClosed<T>(
   return work(either.signal).finally(abort);
 }
 
-function load(callers: Callers, job: Job & { seeds: string[] }, request: PageRequest): Promise<LoadedPage> {
-  return untilClosed(callers, request.signal, (signal) => {
-    const timeout = Math.min(request.timeout, CALLER_LIMITS.time);
-    const loader = openPageLoader(job, callers.hosts, { timeout, signal, rendersShells: !job.render });
-    const asksForMarkdown = request.isOnlyMarkdown && (job.render?.when ?? 'never') === 'never';
-    return loader.load(job.seeds[0]!, asksForMarkdown ? ASK_FOR_MARKDOWN : undefined).finally(loader.close);
+/** A large body lies on disk, and is read only when the process has room for it. It is gone once `use` has returned. */
+function withPage<T>(
+  callers: Callers,
+  job: Job & { seeds: string[] },
+  request: PageRequest,
+  use: (loaded: LoadedPage, pipeline: Pipeline) => Promise<T>,
+): Promise<T> {
+  const timeout = Math.min(request.timeout, CALLER_LIMITS.time);
+  const asksForMarkdown = request.isOnlyMarkdown && (job.render?.when ?? 'never') === 'never';
+  return withSpool(async (spool) => {
+    const loaded = await untilClosed(callers, request.signal, (signal) => {
+      const loader = openPageLoader(job, callers.hosts, { timeout, signal, rendersShells: !job.render });
+      return loader.load(job.seeds[0]!, { spool, ...(asksForMarkdown && ASK_FOR_MARKDOWN) }).finally(loader.close);
+    });
+    // A pipeline without modules holds nothing, and closing it would end the threads that the next caller needs.
+    return withMemory([loaded.page.size], async () => use(loaded, await createPipeline(job)));
   });
 }
 
 /** A page of any status. Without `render`, only a page that is empty until its scripts run goes through the browser. */
-export async function loadForCaller(callers: Callers, request: PageRequest): Promise<LoadedPage> {
-  const job = jobFor(callers, { urls: [request.url], render: request.render });
-  const loaded = await load(callers, job, request);
-  if (loaded.page.head.status >= 300) return loaded;
-  // A pipeline without modules holds nothing, and closing it would end the threads that the next caller needs.
-  const pipeline = await createPipeline(job);
-  refuseChallenge(job.seeds[0]!, await pipeline.pass(loaded.page, undefined));
-  return loaded;
-}
-
-/** The page's Markdown, links and records, and the job that read it. */
-export async function readForCaller(
+export function loadForCaller<T>(
   callers: Callers,
   request: PageRequest,
-  options: MarkdownOptions = {},
-): Promise<ReadPage & { loaded: LoadedPage; job: Job }> {
-  checkSelectors(options);
-  const job = jobFor(callers, { urls: [request.url], render: request.render, extract: request.extract });
-  const loaded = await load(callers, job, request);
-  const pipeline = await createPipeline(job);
-  const mend = 'and it was not rendered';
-  return { ...(await readPage(job.seeds[0]!, loaded, pipeline, { ...options, mend })), loaded, job };
+  use: (loaded: LoadedPage) => Promise<T>,
+): Promise<T> {
+  const job = jobFor(callers, { urls: [request.url], render: request.render });
+  return withPage(callers, job, request, async (loaded, pipeline) => {
+    if (loaded.page.head.status < 300) refuseChallenge(job.seeds[0]!, await pipeline.pass(loaded.page, undefined));
+    return use(loaded);
+  });
+}
+
+/** The page's Markdown, links and records. `use` is also given the page itself, and the job that read it. */
+export function readForCaller<T>(
+  callers: Callers,
+  request: PageRequest & { content?: string },
+  use: (read: ReadPage & { page: Document; job: Job }) => T | Promise<T>,
+): Promise<T> {
+  const { url, render, extract, content } = request;
+  checkSelectors({ content });
+  const job = jobFor(callers, { urls: [url], render, extract });
+  return withPage(callers, job, request, async (loaded, pipeline) => {
+    const read = await readPage(job.seeds[0]!, loaded, pipeline, { content, mend: 'and it was not rendered' });
+    return use({ ...read, page: loaded.page, job });
+  });
 }
 
 export function mapForCaller(

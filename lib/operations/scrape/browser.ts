@@ -37,6 +37,9 @@ const SAMPLING = {
   fetchAgain() {},
 };
 
+/** A larger page would have to be read into memory while it waits for its turn. */
+const LARGEST_SHELL = 2_000_000;
+
 function hasBrowser(): boolean {
   if (isOnLambda()) return process.env[BROWSER_VARIABLE] !== undefined;
   try {
@@ -49,7 +52,11 @@ function hasBrowser(): boolean {
 export function openPageBrowser(job: Job, { modules, places, rendersShells }: BrowserTerms): PageBrowser {
   let opened: { renderer: PageRenderer; release(): void } | undefined;
   const isWanted = (page: Document): boolean =>
-    usesBrowser(job) || (rendersShells === true && (isEmptyShell(page) || isShellWithMenus(page)) && hasBrowser());
+    usesBrowser(job) ||
+    (rendersShells === true &&
+      page.size <= LARGEST_SHELL &&
+      (isEmptyShell(page) || isShellWithMenus(page)) &&
+      hasBrowser());
 
   async function open(signal: AbortSignal): Promise<PageRenderer> {
     const { openPageRenderer } = await import('../../worker/render/render.ts');

@@ -39,7 +39,7 @@ interface HostsOptions {
   backend?: Backend;
 }
 
-const [MOST_HOSTS, REMEMBERED_FOR] = [2000, 3_600_000];
+const [MOST_HOSTS, REMEMBERED_FOR] = [500, 3_600_000];
 const MOST_BROWSERS = 2;
 
 export function openHosts(job: Job, { named = [], backend }: HostsOptions): Hosts {

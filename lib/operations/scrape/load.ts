@@ -31,7 +31,7 @@ export interface LoadedPage {
   robots?: Robots;
 }
 
-type Asking = Pick<Request, 'headers'>;
+type Asking = Pick<Request, 'headers' | 'spool'>;
 
 export interface PageLoader {
   /** Follows redirects. Throws a `PageFault` that says why there is no page. Load one page at a time. */
@@ -50,6 +50,9 @@ export interface LoaderOptions {
 export const ASK_FOR_MARKDOWN: Asking = {
   headers: { Accept: 'text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8' },
 };
+
+/** A larger page is more than a redirect, and need not be read to see so. */
+const LARGEST_STUB = 100_000;
 
 const FAULT_KINDS = new Map<number, PageFaultKind>([
   [Code.forbiddenByRobots, 'robots'],
@@ -160,7 +163,11 @@ export function openPageLoader(job: Job, hosts: Hosts, options: LoaderOptions = 
 
     const host = hostOf(target.host, known);
     try {
-      const reply = await request(host, { url: withoutFragment(target.url), headers: visit.headers });
+      const reply = await request(host, {
+        url: withoutFragment(target.url),
+        headers: visit.headers,
+        spool: visit.spool,
+      });
       signal.throwIfAborted();
       const { exchange, classification } = reply!;
       if (exchange.kind === 'failure')
@@ -174,7 +181,7 @@ export function openPageLoader(job: Job, hosts: Hosts, options: LoaderOptions = 
       const rendered = await browser.render(host, entry, served);
       signal.throwIfAborted();
       const page = rendered?.document ?? served;
-      const next = rendered?.location ?? (await refreshTarget(page));
+      const next = rendered?.location ?? (page.size <= LARGEST_STUB ? await refreshTarget(page) : undefined);
       return next ?? { page, rendered, robots };
     } finally {
       known.nextAt = Math.max(known.nextAt, host.throttle.nextAt);
