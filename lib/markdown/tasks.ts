@@ -8,10 +8,9 @@ export const htmlTask = task('html', async (page, options: MarkdownOptions) => {
   return () => withTree(page, ($) => convertHtml($, page.url, options));
 });
 
-/** It leaves the tree for the next task. */
 export const outlineTask = task('outline', async (page, withLinks: boolean) => {
-  const [{ treeOf }, { readOutline }] = await Promise.all([import('../document/tree.ts'), import('./outline.ts')]);
-  return () => readOutline(treeOf(page), page.url, withLinks);
+  const [{ withTree }, { readOutline }] = await Promise.all([import('../document/tree.ts'), import('./outline.ts')]);
+  return () => withTree(page, ($) => readOutline($, page.url, withLinks));
 });
 
 export const cleanHtmlTask = task('cleanHtml', async (page, options: MarkdownOptions) => {

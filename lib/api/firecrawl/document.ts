@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { Blobs } from '../../backends/ports.ts';
 import type { Document } from '../../document/document.ts';
 import { kindOf } from '../../document/kind.ts';
+import { renderedDocument } from '../../document/rendered-document.ts';
 import { messageOf } from '../../errors.ts';
 import { formatSize } from '../../job/units.ts';
 import { toMarkdown } from '../../markdown/index.ts';
@@ -72,6 +73,14 @@ function metadataOf(
   };
 }
 
+/** The metadata needs no tree of the body, unless a script or a careless site has put some of it there. */
+function headOf(page: Document): Document {
+  const [head = ''] = /^[^]*?<\/head>/i.exec(page.text) ?? [];
+  return /<title[\s>]/i.test(head) && !/<meta\s[^>]{0,200}(?:og:|description)/i.test(page.text.slice(head.length))
+    ? renderedDocument(page, head)
+    : page;
+}
+
 const isText = (page: Document): boolean =>
   page.isHtml || /^text\/|[/+](?:json|xml)$/.test(page.type) || kindOf(page) === 'text';
 
@@ -92,7 +101,7 @@ export async function documentOf(blobs: Blobs, source: Source, reading: Reading)
     void problems.push(`no ${format}: ${messageOf(reason)}`);
   const notHtml = `its type is ${page.type || 'unknown'}`;
 
-  const outline = page.isHtml ? await runTask(outlineTask, page, false).catch(() => undefined) : undefined;
+  const outline = page.isHtml ? await runTask(outlineTask, headOf(page), false).catch(() => undefined) : undefined;
   const article = wants('markdown') || wants('changeTracking') ? await markdownOf(page, reading) : undefined;
   if (article?.problem) problems.push(article.problem);
   const document: FirecrawlDocument = { metadata: metadataOf(source, outline, article?.title) };
