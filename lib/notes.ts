@@ -34,8 +34,22 @@ export const LINK_NOTES = [
 export type LinkNote = (typeof LINK_NOTES)[number];
 
 /** Of what a body turned out to be. */
-export const CONTENT_NOTES = ['login', 'blocked', 'soft-404', 'unavailable', 'empty-shell', 'text-unread'] as const;
+export const CONTENT_NOTES = [
+  'login',
+  'blocked',
+  'soft-404',
+  'unavailable',
+  'empty-shell',
+  'text-unread',
+  'postback',
+  'nothing-new',
+  'disowned',
+] as const;
 export type ContentNote = (typeof CONTENT_NOTES)[number];
+
+/** Of a video's manifest, or of a page that played one. `stream` marks the manifest itself. */
+export const STREAM_NOTES = ['stream', 'live-stream', 'drm', 'bad-manifest'] as const;
+export type StreamNote = (typeof STREAM_NOTES)[number];
 
 /** Of a page's time in the browser. */
 export type BrowserNote =
@@ -50,6 +64,7 @@ export type BrowserNote =
   | 'still-growing'
   | 'scroll-limit'
   | 'click-limit'
+  | 'click-failed'
   | 'too-many-missing-parts'
   | 'load-more'
   | 'wait-timeout'
@@ -66,11 +81,15 @@ export type Note =
   | ExchangeNote
   | LinkNote
   | ContentNote
+  | StreamNote
   | BrowserNote
   | 'not-due'
   | 'imported'
+  | 'lost-record'
+  | 'stale-variant'
   | 'delisted'
   | 'account';
 
 /** These describe the body, so they hold for as long as it stands. */
-export const isOfBody = (note: Note): boolean => ([...LINK_NOTES, ...CONTENT_NOTES] as Note[]).includes(note);
+export const isOfBody = (note: Note): boolean =>
+  ([...LINK_NOTES, ...CONTENT_NOTES, ...STREAM_NOTES] as Note[]).includes(note);

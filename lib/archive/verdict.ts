@@ -29,6 +29,8 @@ export type Cause =
   | 'crashed'
   | 'unrendered'
   | 'unpressed'
+  | 'live'
+  | 'drm'
   | 'list-cut'
   | 'nofollow'
   | 'other-site'
@@ -36,6 +38,7 @@ export type Cause =
   | 'trap'
   | 'action'
   | 'account'
+  | 'variant'
   | 'unfetched'
   | 'too-deep'
   | 'page-limit'
@@ -66,10 +69,15 @@ const PARTIAL: [Note, Cause, reason: string][] = [
   ['unanswered', 'unrendered', 'one of its requests was never answered'],
   ['scroll-limit', 'unrendered', 'it was still growing when the scrolling ended'],
   ['click-limit', 'unrendered', 'its button was still there after the last press'],
+  ['click-failed', 'unrendered', 'the form that its button posts was refused, or failed'],
   ['still-growing', 'unrendered', 'it was still growing when it was read'],
   ['render-incomplete', 'unrendered', 'the browser did not get all of it'],
   ['too-many-missing-parts', 'page-limit', 'it lacks more parts than can be listed'],
   ['load-more', 'unpressed', 'it has a button that loads more'],
+  ['postback', 'unpressed', 'its later pages come only by posting its form'],
+  ['bad-manifest', 'links-unread', "its video's manifest cannot be read to its end"],
+  ['drm', 'drm', 'its video needs a licence to play'],
+  ['live-stream', 'live', 'its video is live, and only the last ten minutes that it listed were taken'],
   ['empty-shell', 'needs-browser', 'it is empty until its scripts run'],
   ['text-unread', 'text-unread', 'its text was not found, or only in part'],
   ...LINK_NOTES.map((note): [Note, Cause, string] => [note, 'links-unread', `the crawl log notes ${note}`]),
@@ -85,11 +93,13 @@ function withoutAnswer({
   notes,
   reason = `it ended with code ${code}`,
 }: Outcome): Verdict {
+  if (notes?.includes('lost-record')) return lacking('failed', 'damaged', reason);
   if (disposition === 'failed') {
     if (kind !== 'link') return lacking('failed', 'failed', reason);
     return REFUSALS.includes(code) ? lacking('refused', 'challenge', reason) : lacking('broken', 'broken', reason);
   }
   if (notes?.includes('account')) return lacking('skipped', 'account', reason);
+  if (notes?.includes('stale-variant')) return lacking('skipped', 'variant', reason);
   if (code === Code.forbiddenByRobots) return lacking('skipped', 'robots', reason);
   return lacking('skipped', code === Code.blockedByProcessor && !dropped ? 'too-large' : 'refused', reason);
 }

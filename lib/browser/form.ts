@@ -1,8 +1,9 @@
 /** Fills in a form in the browser and submits it, as a login needs. */
 import { GossamerError, messageOf } from '../errors.ts';
+import { someOf } from '../wording.ts';
 import { createTabs } from './chrome/tabs.ts';
 import { capture } from './load/capture.ts';
-import { type Load, startLoad } from './load/load.ts';
+import { type Load, type PageStorage, startLoad } from './load/load.ts';
 import { PATIENCE, settle } from './load/settle.ts';
 import { type CookieStore, type Send, withCookies } from './parts/cookie-store.ts';
 import { replyOf } from './parts/fetcher.ts';
@@ -27,28 +28,41 @@ export interface SubmittedForm {
   /** Where the browser ended up, and what it showed there. */
   url: string;
   html: string;
-  /** The `localStorage` of that URL's origin, to hand to later pages there. */
-  storage: Record<string, string>;
+  /** The storage of that URL's origin, to hand to later pages there. */
+  storage: PageStorage;
+  /** The fields that each of the form's pages took. */
+  steps: string[][];
 }
 
 const TIMEOUT = 60_000;
+const MOST_STEPS = 5;
 
 async function submitIn(load: Load, { url, form, fields }: FormToSubmit): Promise<SubmittedForm> {
   await load.navigate();
   await settle(load, PATIENCE.loading);
-  const lacking = await load.call('submit', form ?? null, fields);
-  if (!lacking) {
-    const wanted = form ? `that matches "${form}"` : 'with a password field';
-    throw new GossamerError('BAD_JOB', `${url} has no form ${wanted}. Check login.url and login.form.`);
-  }
-  if (lacking.length > 0)
-    throw new GossamerError(
-      'BAD_JOB',
-      `The form at ${url} has no field named ${lacking.join(' or ')}. Check login.fields.`,
-    );
-  await settle(load, PATIENCE.loading);
+  const steps: string[][] = [];
+  do {
+    const sent = steps.flat();
+    const submission = await load.call('submit', form ?? null, fields, sent);
+    if (!submission && sent.length > 0)
+      throw new GossamerError(
+        'BAD_JOB',
+        `The login at ${url} asked for no password after ${someOf(sent)}. Check login.fields.`,
+      );
+    if (!submission) {
+      const wanted = form ? `that matches "${form}"` : 'with a password field';
+      throw new GossamerError('BAD_JOB', `${url} has no form ${wanted}. Check login.url and login.form.`);
+    }
+    if (submission.lacking.length > 0)
+      throw new GossamerError(
+        'BAD_JOB',
+        `The form at ${url} has no field named ${submission.lacking.join(' or ')}. Check login.fields.`,
+      );
+    steps.push(submission.taken);
+    await settle(load, PATIENCE.loading);
+  } while (steps.length < MOST_STEPS && Object.keys(fields).some((name) => !steps.flat().includes(name)));
   const { html, url: reached, storage } = await capture(load);
-  return { url: reached, html, storage };
+  return { url: reached, html, storage, steps };
 }
 
 /** It starts a browser of its own and ends it. It throws `BAD_JOB` if the form or a field is not there. */

@@ -7,9 +7,9 @@ import type { Job } from '../job/schema.ts';
 import { usualTabCount } from './chrome/tab-count.ts';
 import type { Tab } from './chrome/tab.ts';
 import { createTabs } from './chrome/tabs.ts';
-import { capture, screenshotOf } from './load/capture.ts';
+import { capture, screenshotOf, withControlLinks } from './load/capture.ts';
 import { explore } from './load/explore.ts';
-import { Interruption, type Load, startLoad } from './load/load.ts';
+import { Interruption, type Load, type PageStorage, startLoad } from './load/load.ts';
 import { cookiesIn } from './parts/cookie-store.ts';
 import { createPartFetcher, type PageNetwork } from './parts/fetcher.ts';
 import type { MissingPart, Served } from './parts/part.ts';
@@ -18,8 +18,8 @@ export interface PageToRender extends Omit<PageNetwork, 'cookies'>, Partial<Pick
   url: string;
   /** The page's response, which the browser gets without a second request. */
   page: Served;
-  /** What `localStorage` holds as the page starts. */
-  storage?: Record<string, string>;
+  /** As the page starts. */
+  storage?: PageStorage;
   /** Gives the page up. */
   signal?: AbortSignal;
 }
@@ -34,7 +34,7 @@ export interface Rendering {
   cookieChanged: boolean;
   /** A PNG. */
   screenshot?: Buffer;
-  storage?: Record<string, string>;
+  storage?: PageStorage;
   /** The URLs of the parts that it asked for. */
   used: string[];
   /** See `Traffic`. */
@@ -76,8 +76,9 @@ export function openRenderer(job: Pick<Job, 'scope' | 'fetch' | 'render'>): Rend
       // What a page showed before its script began to loop can be read once that script is ended.
       if (load.isHung()) await load.race(load.tab.session.send('Runtime.terminateExecution'));
     }
-    const { html, storage } = await capture(load);
-    Object.assign(result, { html, storage });
+    const { html, storage, hasControls } = await capture(load);
+    const isTried = hasControls && !result.problem && !load.traffic.location;
+    Object.assign(result, { html: isTried ? await withControlLinks(load, html) : html, storage });
   }
 
   /** Returns `undefined` if another page may have left the tab unusable, or have ended the whole browser. */

@@ -58,12 +58,13 @@ function leaveForeign(open: string[]): void {
 
 /**
  * Matches a run of text and plainly written tags that are neither wanted nor change how the rest is read. Most of a
- * page is such runs, and a regular expression crosses them several times faster than the tokenizer.
+ * page is such runs, and a regular expression crosses them several times faster than the tokenizer. A tag with one of the
+ * `attributes` is wanted too.
  */
-export function allBut(wanted: string[]): RegExp {
+export function allBut(wanted: string[], attributes: string[] = []): RegExp {
   // A paragraph ends a run too, as `indexOf` is faster still over long text.
   const stops = [...wanted, ...RAW_TEXT_ENDS.keys(), 'p', 'script', 'plaintext', 'template', 'svg', 'math'].join('|');
-  const start = `(?!(?:${stops})[^a-z\\d])[a-z][a-z\\d]*(?:[\\t\\n\\r ]+[a-z\\d:_-]+(?:="[^"]*")?){0,32} ?/?`;
+  const start = `(?!(?:${stops})[^a-z\\d])[a-z][a-z\\d]*(?:[\\t\\n\\r ]+${attributes.map((name) => `(?!${name})`).join('')}[a-z\\d:_-]+(?:="[^"]*")?){0,32} ?/?`;
   return new RegExp(`(?:<(?:/(?!template)[a-z][a-z\\d]*|${start})>[^<]*){0,500}`, 'y');
 }
 

@@ -3,7 +3,7 @@ import { renderedDocument } from './rendered-document.ts';
 import { visibleText } from './visible-text.ts';
 
 const SCRIPT = /<script(?![^>]{0,300}type=["']?(?:application\/(?:ld\+)?json|text\/(?:template|html|plain)))[\s>]/i;
-const HANDLER = /<[a-z][^<>]{0,500}\son(?:load|error|pageshow|scroll)\s*=/i;
+const HANDLER = /<[a-z][^<>]{0,500}\s(?:on(?:load|error|pageshow|scroll|click|change)\s*=|href=["']?javascript:)/i;
 const CONTENT = /<(?:img|video|audio|i?frame|form|object|embed)[\s>]/i;
 const NOSCRIPT = /<noscript[\s>].{0,5000}?<\/noscript>/gis;
 const SURROUNDINGS = /<(nav|header|footer|aside|button|noscript)[\s>].{0,50000}?<\/\1>/gis;

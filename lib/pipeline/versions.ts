@@ -11,7 +11,7 @@ export type ReaderVersions = Partial<Record<ReaderName, number>>;
  * `as` use the product extractor's price parser and the article extractor's Markdown, and `schema` its readers of markup.
  */
 export const VERSIONS: Required<ReaderVersions> = {
-  links: 3,
+  links: 4,
   product: 4,
   article: 3,
   selectors: 4,

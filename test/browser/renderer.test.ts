@@ -305,7 +305,8 @@ describe('a job', () => {
     expect(done).toEqual({
       url: `${site.url}home`,
       html: expect.stringContaining('Welcome, session=1'),
-      storage: { token: 'abc' },
+      storage: { local: { token: 'abc' }, session: {} },
+      steps: [['user', 'pass']],
     });
     expect(jar.header(site.url, Date.now())).toBe('session=1');
   });

@@ -61,23 +61,38 @@ async function scroll(load: Load): Promise<boolean> {
   ) {
     const result = await load.call('scroll', load.size > size);
     size = load.size;
-    if (result !== 'moved' && result !== 'end') return true;
-    rounds += Number(result === 'end');
+    if (result === undefined || result === 'none') return true;
     const state = await settle(load, result === 'end' ? PATIENCE.action : PATIENCE.scrolling, true);
+    rounds += Number(result === 'end' || (result === 'marker' && load.size > size));
     if (result === 'end' && load.size === size) await skipAhead(load, state);
   }
   return false;
 }
 
-/** Presses each match for as long as that adds to the page. Returns false if it stopped at a bound. */
+/** Returns whether that added to the page, or `undefined` if no match is left to press. */
+async function pressOnce(load: Load, selector: string, wasFruitful: boolean): Promise<boolean | undefined> {
+  const { traffic, size, documents } = load;
+  const chosen = await load.call('chooseControl', selector, wasFruitful);
+  if (!chosen) return undefined;
+  traffic.phase = chosen.postback ? 'posting-back' : 'pressing';
+  await load.call('press');
+  await settle(load, PATIENCE.action, true);
+  traffic.phase = 'exploring';
+  if (load.documents !== documents) return (await load.call('afterPress', selector, chosen.postback)) === true;
+  return (await load.call('afterPress', selector)) === true || load.size > size;
+}
+
+/** Presses each match for as long as that brings more. Returns whether any did. */
 async function press(load: Load, selector: string): Promise<boolean> {
+  let hasAdded = false;
   for (let rounds = 0, wasFruitful = true; rounds < MOST_ROUNDS && load.elapsed() < LATEST_START; rounds++) {
-    const { size } = load;
-    if ((await load.call('clickForMore', selector, wasFruitful)) !== 'done') return true;
-    await settle(load, PATIENCE.action, true);
-    wasFruitful = load.size > size;
+    const isFruitful = await pressOnce(load, selector, wasFruitful);
+    if (isFruitful === undefined) return hasAdded;
+    wasFruitful = isFruitful;
+    hasAdded ||= isFruitful;
   }
-  return false;
+  load.traffic.notes.add('click-limit');
+  return hasAdded;
 }
 
 async function hideBanners(load: Load, state: FrameState): Promise<FrameState> {
@@ -104,9 +119,7 @@ export async function explore(load: Load, settings: RenderSettings, wantsImages:
   };
   await scrollOn();
   for (const selector of settings.click) {
-    const before = load.size;
-    if (!(await press(load, selector))) traffic.notes.add('click-limit');
-    if (load.size > before) await scrollOn();
+    if (await press(load, selector)) await scrollOn();
   }
   if (load.size > size) await hideBanners(load, await settle(load, 0));
 }

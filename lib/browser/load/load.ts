@@ -14,10 +14,13 @@ export class Interruption extends Error {
   }
 }
 
+/** What `localStorage` and `sessionStorage` hold. */
+export type PageStorage = Partial<Record<'local' | 'session', Record<string, string>>>;
+
 export interface LoadOptions extends TrafficOptions {
   timeout: number;
-  /** What `localStorage` holds as the page starts. */
-  storage?: Record<string, string>;
+  /** As the page starts. */
+  storage?: PageStorage;
   signal?: AbortSignal;
 }
 
@@ -55,10 +58,10 @@ const MOST_FRAMES = 20;
 const LONGEST_HANDOVER = 5000;
 
 /** It runs in each new document of the origin, and a value that the page has changed since is left alone. */
-const storageScript = (url: string, storage: Record<string, string>): string =>
+const storageScript = (url: string, { local = {}, session = {} }: PageStorage): string =>
   `if (origin === ${JSON.stringify(new URL(url).origin)})
-    for (const [key, value] of ${JSON.stringify(Object.entries(storage))})
-      if (localStorage.getItem(key) === null) localStorage.setItem(key, value);`;
+    for (const [store, items] of [[localStorage, ${JSON.stringify(Object.entries(local))}], [sessionStorage, ${JSON.stringify(Object.entries(session))}]])
+      for (const [key, value] of items) if (store.getItem(key) === null) store.setItem(key, value);`;
 
 export function startLoad(tab: Tab, options: LoadOptions): Load {
   const { url, timeout, storage, signal } = options;

@@ -33,9 +33,10 @@ export interface Traffic {
   bridge: CookieBridge;
   /**
    * What a navigation means: a redirect while the page is `loading`, a link while the crawler is `exploring` it,
-   * and the way on while it is `acting` for the job.
+   * and the way on while it is `acting` for the job. It is also a link after `pressing` a control of `render.click`, unless that
+   * is `posting-back` a form to turn the page. Once the page is `read`, nothing is sent.
    */
-  phase: 'loading' | 'exploring' | 'acting';
+  phase: 'loading' | 'exploring' | 'pressing' | 'posting-back' | 'acting' | 'read';
   /** Where a script has sent the page. That is the page itself if the script has set a cookie and reloaded. */
   location?: string;
   /** It keeps reloading after its server has set a cookie, so it must be fetched with that. */
@@ -74,6 +75,7 @@ export function createTraffic(
   const submitting = new Set<string>();
   let fault: { error: unknown } | undefined;
   let loads = 0;
+  let isRedirected = false;
   let hasServedCookie = page?.headers['set-cookie'] !== undefined;
 
   function miss(part: MissingPart): void {
@@ -103,6 +105,16 @@ export function createTraffic(
     return {};
   }
 
+  /** A postback and its redirects stay on the page's origin. One that fails leaves the page as it is. */
+  async function postBack(request: PartRequest): Promise<PartReply> {
+    const isOwn = new URL(request.url).origin === new URL(url).origin;
+    const reply = isOwn ? await fetchPart({ ...request, isFresh: true }) : refused('it leads away from the page');
+    isRedirected = !reply.missing && reply.served?.headers.location !== undefined;
+    if (!reply.missing) return reply;
+    traffic.notes.add('click-failed');
+    return { missing: reply.missing };
+  }
+
   async function replyTo(
     request: PartRequest,
     { frameId, request: { urlFragment } }: Protocol.Fetch.RequestPausedEvent,
@@ -110,8 +122,14 @@ export function createTraffic(
     const { type, method, mayAct } = request;
     if (!parseWebUrl(request.url)) return {};
     const isSubmission = type === 'document' && (submitting.delete(frameId) || method !== 'GET');
-    if (isSubmission && !mayAct) return refused('a script may only read, and this submits a form');
-    if (type === 'document' && frameId === tab.id) return navigate(request, urlFragment);
+    const isMain = type === 'document' && frameId === tab.id;
+    const isPressed = isMain && (traffic.phase === 'pressing' || traffic.phase === 'posting-back');
+    if (isMain && traffic.phase === 'posting-back' && (method === 'POST' || isRedirected)) return postBack(request);
+    if (isSubmission && !mayAct && !(isPressed && method === 'GET')) {
+      if (isPressed) traffic.notes.add('click-failed');
+      return refused('a script may only read, and this submits a form');
+    }
+    if (isMain) return navigate(request, urlFragment);
     if (type === 'image' && !wantsImages) return { served: BLANK_IMAGE };
     const isIcon = type === 'other' && request.headers.accept?.startsWith('image/');
     if (UNWANTED_TYPES.has(type) || isIcon || (type === 'font' && !wantsImages)) return {};
@@ -121,6 +139,8 @@ export function createTraffic(
 
   async function answer(event: Protocol.Fetch.RequestPausedEvent): Promise<void> {
     const { requestId, networkId = requestId } = event;
+    if (traffic.phase === 'read')
+      return void tab.session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' }).catch(ignore);
     const asked = requestOf(event);
     const request = {
       ...asked,
@@ -170,7 +190,7 @@ export function createTraffic(
         open.add(answering);
       },
       started({ requestId, request, type }) {
-        if (loads === 0 || !request.url.startsWith('http')) return;
+        if (loads === 0 || traffic.phase === 'read' || !request.url.startsWith('http')) return;
         if (traffic.used.size < MOST_USED) traffic.used.add(request.url);
         if (type !== 'Ping') activity.started(requestId, request.url);
       },
@@ -180,7 +200,9 @@ export function createTraffic(
         if (reason.startsWith('formSubmission')) submitting.add(frameId);
         else submitting.delete(frameId);
       },
-      socket: (socketUrl) => miss({ url: socketUrl, cause: 'refused', reason: 'it is a WebSocket' }),
+      socket(socketUrl) {
+        if (traffic.phase !== 'read') miss({ url: socketUrl, cause: 'refused', reason: 'it is a WebSocket' });
+      },
     },
     async end() {
       over.abort();

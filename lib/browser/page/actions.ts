@@ -4,38 +4,37 @@ import type { Dom } from './dom.ts';
 /** `absent` means that nothing matches, and `no-option` that a list does not offer the value. */
 export type ActionResult = 'done' | 'absent' | 'no-option';
 
+/** The form is submitted only if no field is `lacking`. One that asks for the name alone has `taken` only that. */
+export interface Submission {
+  lacking: string[];
+  taken: string[];
+}
+
 export interface Actions {
   has(selector: string): boolean;
   click(selector: string): ActionResult;
-  /**
-   * Clicks the first visible match that is not spent. The last one to be clicked is spent unless it `wasFruitful`,
-   * so that one button is pressed until it brings no more, and then the next.
-   */
-  clickForMore(selector: string, wasFruitful: boolean): ActionResult;
   fill(selector: string, value: string): ActionResult;
-  /** Returns the names of the fields that the form lacks, or null if there is no form. It submits only if none is lacking. */
-  submit(form: string | null, fields: Record<string, string>): string[] | null;
+  /** Returns null if there is no form. `sent` are the fields that earlier pages of the login have taken. */
+  submit(form: string | null, fields: Record<string, string>, sent: string[]): Submission | null;
 }
+
+const EVENT = { bubbles: true, cancelable: true, composed: true };
+
+export function click(element: HTMLElement): void {
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
+    element.dispatchEvent(new PointerEvent(type, { ...EVENT, view: window, pointerType: 'mouse', isPrimary: true }));
+}
+
+export function press(element: HTMLElement): void {
+  element.scrollIntoView({ block: 'center', behavior: 'instant' });
+  click(element);
+}
+
+export const clickable = (dom: Dom, selector: string): HTMLElement[] =>
+  dom.all(selector).filter((element) => dom.isVisible(element) && !element.matches(':disabled,[aria-disabled=true]'));
 
 export function createActions(dom: Dom): Actions {
   type Field = HTMLInputElement | HTMLSelectElement;
-  const EVENT = { bubbles: true, cancelable: true, composed: true };
-  const spent = new WeakSet<Element>();
-  let lastClicked: HTMLElement | undefined;
-
-  function press(element: HTMLElement): void {
-    element.scrollIntoView({ block: 'center', behavior: 'instant' });
-    for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
-      element.dispatchEvent(new PointerEvent(type, { ...EVENT, view: window, pointerType: 'mouse', isPrimary: true }));
-  }
-
-  const clickable = (selector: string): HTMLElement[] =>
-    dom.all(selector).filter((element) => dom.isVisible(element) && !element.matches(':disabled,[aria-disabled=true]'));
-
-  function click(element: HTMLElement | undefined): ActionResult {
-    if (element) press(element);
-    return element ? 'done' : 'absent';
-  }
 
   function enter(field: Field, value: string): ActionResult {
     field.focus();
@@ -71,35 +70,63 @@ export function createActions(dom: Dom): Actions {
     return box ?? (field && document.body);
   }
 
+  /** A framework takes in the values, and enables the button, only once this task is over. */
+  function send(form: HTMLElement, values: [string, string][]): Submission {
+    for (const [name, value] of values) enter(fieldIn(form, name, value)!, value);
+    const inSight = (selector: string): HTMLElement[] => {
+      const all = [...form.querySelectorAll<HTMLElement>(selector)];
+      return dom.isVisible(form) ? all.filter(dom.isVisible) : all;
+    };
+    setTimeout(() => {
+      const [button = inSight('button').at(-1)] = inSight('[type=submit],button:not([type]),[type=image]');
+      if (!button && form instanceof HTMLFormElement) form.requestSubmit();
+      else press(button ?? form);
+    }, 20);
+    return { lacking: [], taken: values.map(([name]) => name) };
+  }
+
+  /** A page for the name may have a password field out of sight, for the sake of password managers. */
+  const isAsked = (field: HTMLElement | undefined): boolean =>
+    field !== undefined && dom.isVisible(field) && !field.matches('[aria-hidden=true],[tabindex="-1"]');
+
   return {
     has: (selector) => dom.all(selector).length > 0,
-    click: (selector) => click(clickable(selector)[0]),
-    clickForMore(selector, wasFruitful) {
-      if (lastClicked && !wasFruitful) spent.add(lastClicked);
-      return click((lastClicked = clickable(selector).find((element) => !spent.has(element))));
+    click(selector) {
+      const [element] = clickable(dom, selector);
+      if (element) press(element);
+      return element ? 'done' : 'absent';
     },
     fill(selector, value) {
       const fields = dom.all(selector) as Field[];
       const field = fields.find(dom.isVisible) ?? fields[0];
       return field ? enter(field, value) : 'absent';
     },
-    submit(selector, values) {
-      const passwords = dom.all('input[type=password]');
-      const forms = selector ? dom.all(selector) : [...passwords.filter(dom.isVisible), ...passwords].map(formAround);
+    submit(selector, fields, sent) {
+      const values = Object.entries(fields);
+      const left = values.filter(([name]) => !sent.includes(name));
+      const chosen = selector ? dom.all(selector) : [];
+      if (selector && chosen.length === 0 && sent.length === 0) return null;
+      const passwords = dom
+        .all('input[type=password]')
+        .filter((field) => !selector || sent.length > 0 || chosen.some((one) => one.contains(field)));
+      const askedIn = (form: ParentNode, some: typeof values): typeof values =>
+        some.filter(([name, value]) => isAsked(fieldIn(form, name, value)));
+      const [first] = (chosen.length > 0 ? chosen : dom.roots()).flatMap((root) =>
+        askedIn(root, left).map(([name, value]) => fieldIn(root, name, value)),
+      );
+      if (first && !passwords.some(isAsked)) {
+        const form = chosen.find((one) => one.contains(first)) ?? formAround(first)!;
+        if (passwords.length === 0 || dom.isVisible(form)) return send(form, askedIn(form, left));
+      }
+      if (sent.length > 0 && !passwords.some(isAsked)) return null;
+      const holders = chosen.filter((one) => sent.length === 0 || passwords.some((field) => one.contains(field)));
+      const forms = holders.length > 0 ? holders : [...passwords.filter(isAsked), ...passwords].map(formAround);
       const lackingIn = (form: HTMLElement): string[] =>
-        Object.keys(values).filter((name) => !fieldIn(form, name, values[name]!));
+        left.flatMap(([name, value]) => (fieldIn(form, name, value) ? [] : name));
       const form = forms.find((one) => one && lackingIn(one).length === 0) ?? forms[0];
       if (!form) return null;
-      if (lackingIn(form).length > 0) return lackingIn(form);
-      for (const [name, value] of Object.entries(values)) enter(fieldIn(form, name, value)!, value);
-      // A framework takes in the values, and enables the button, only once this task is over.
-      setTimeout(() => {
-        const button = form.querySelector<HTMLElement>('[type=submit],button:not([type]),[type=image]');
-        if (button) press(button);
-        else if (form instanceof HTMLFormElement && !form.querySelector('button')) form.requestSubmit();
-        else press([...form.querySelectorAll('button')].at(-1) ?? form);
-      }, 20);
-      return [];
+      if (lackingIn(form).length > 0) return { lacking: lackingIn(form), taken: [] };
+      return send(form, [...askedIn(form, values).filter((one) => !left.includes(one)), ...left]);
     },
   };
 }

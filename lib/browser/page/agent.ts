@@ -1,19 +1,26 @@
 /** The entry of the script that runs in every frame before the page's own. */
 /// <reference lib="dom" />
 /// <reference lib="dom.iterable" />
-import { createActions } from './actions.ts';
+import { click, createActions } from './actions.ts';
 import { hideBanners } from './banners.ts';
+import { createControls } from './controls.ts';
 import { createDom } from './dom.ts';
 import { installGuards } from './guards.ts';
+import { createMemory, type Remembered } from './memory.ts';
+import { createPager, type PagerState } from './pager.ts';
 import { createScroller } from './scroller.ts';
 import { serialize } from './serialize.ts';
 import { watchTimers } from './timers.ts';
 
 function createAgent() {
   const dom = createDom();
+  // It needs the browser's own messages, which stopped timers hold back.
+  const controls = createControls(dom, click);
   const timers = watchTimers();
   const guards = installGuards(dom);
   const scroller = createScroller(dom);
+  const memory = createMemory(dom);
+  const pager = createPager(dom);
 
   /** The list of consent banners is long, and most pages need not be sent it. */
   const mayHaveBanner = (): boolean =>
@@ -28,8 +35,25 @@ function createAgent() {
     ...createActions(dom),
     async scroll(hasGrown: boolean) {
       if (hasGrown && scroller.hasObservers()) await timers.flush(false, true);
+      memory.update({});
       return scroller.step();
     },
+    /** Chooses the next match that may bring more. Where pressing it may post the page back, it returns what the next document needs. */
+    chooseControl(selector: string, wasFruitful: boolean) {
+      const control = pager.next(selector, wasFruitful);
+      if (!control) return undefined;
+      memory.update({ pressed: selector });
+      const postback = pager.mayPostBack(control) ? { ...memory.save(), pager: pager.save() } : undefined;
+      return { postback };
+    },
+    press: pager.press,
+    /** Returns whether the press has brought rows in the place of others. */
+    afterPress(selector: string, postback?: Remembered & { pager: PagerState }): boolean {
+      if (postback) memory.restore(postback, { pressed: selector });
+      if (postback) pager.restore(postback.pager);
+      return memory.update() > 0;
+    },
+    tryControls: controls.tryAll,
     skipAhead: timers.skipAhead,
     scrollToTop: () => scrollTo({ top: 0, behavior: 'instant' }),
     hideBanners: (selectors: string[]) => hideBanners(dom, selectors),
@@ -49,7 +73,8 @@ function createAgent() {
     },
     capture(url: string, frameLinks: string[]) {
       timers.stop();
-      return { html: serialize(dom, url, frameLinks), url: location.href, ...guards.report() };
+      const html = serialize(dom, memory.whole(), url, frameLinks);
+      return { html, url: location.href, hasControls: controls.hasAny(), ...guards.report() };
     },
   };
 }

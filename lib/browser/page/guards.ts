@@ -2,8 +2,8 @@
 import type { Dom } from './dom.ts';
 
 export interface Guards {
-  /** `notes` names what the page tried. `storage` is its `localStorage`. */
-  report(): { notes: string[]; hasWorkers: boolean; storage: Record<string, string> };
+  /** `notes` names what the page tried. `storage` is its `local` and its `session` storage. */
+  report(): { notes: string[]; hasWorkers: boolean; storage: Record<string, Record<string, string>> };
 }
 
 export function installGuards(dom: Dom): Guards {
@@ -67,7 +67,7 @@ export function installGuards(dom: Dom): Guards {
       let storage = {};
       window.name = '';
       try {
-        storage = { ...localStorage };
+        storage = { local: { ...localStorage }, session: { ...sessionStorage } };
         localStorage.clear();
         sessionStorage.clear();
       } catch {

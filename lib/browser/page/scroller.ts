@@ -8,13 +8,16 @@ export interface Scroller {
   hasNewObservers(): boolean;
   /** An observer fires again only if a frame has shown its element out of view, since the page last grew. */
   hasObservers(): boolean;
-  /** `end` means that a box has just reached its end, and `none` that all were there already. */
-  step(): 'moved' | 'end' | 'none';
+  /** `end` means that a box has just reached its end. Once all are there, each one's `marker` is shown, and then `none` is left. */
+  step(): 'moved' | 'end' | 'marker' | 'none';
 }
 
 export function createScroller(dom: Dom): Scroller {
   const SMALLEST_BOX = 80;
   const OVERLAP = 0.1;
+  const LONGEST_MARKER = 40;
+  /** The elements that observers watch and that show next to nothing, as one that marks a list's end does. */
+  const markers = new Set<Element>();
   let isListening = false;
   let observed = false;
   let hasObservers = false;
@@ -26,6 +29,8 @@ export function createScroller(dom: Dom): Scroller {
   const { observe } = IntersectionObserver.prototype;
   IntersectionObserver.prototype.observe = function (element) {
     isListening = observed = hasObservers = true;
+    if (!element.matches('img,video,iframe') && element.textContent.trim().length < LONGEST_MARKER)
+      markers.add(element);
     observe.call(this, element);
   };
 
@@ -52,6 +57,30 @@ export function createScroller(dom: Dom): Scroller {
     return isFurther;
   }
 
+  /** The height of each box when its last marker was shown. */
+  const shownAt = new WeakMap<Element, number>();
+  const boxAround = ({ parentElement: parent }: Element): Element | undefined =>
+    !parent || (parent.scrollHeight > parent.clientHeight && /auto|scroll/.test(getComputedStyle(parent).overflowY))
+      ? (parent ?? document.scrollingElement ?? undefined)
+      : boxAround(parent);
+
+  /**
+   * A box that is at its end may itself be out of view, and an empty marker may lie a fraction of a pixel past that end.
+   * So the marker is given a height, by an animation since that leaves the markup alone, and is brought into view.
+   */
+  function showMarker(): boolean {
+    for (const marker of [...markers].reverse()) {
+      if (!marker.isConnected) markers.delete(marker);
+      const box = marker.isConnected ? boxAround(marker) : undefined;
+      if (!box || shownAt.get(box) === box.scrollHeight) continue;
+      if (marker.clientHeight === 0) marker.animate({ minHeight: ['2px', '2px'] }, { fill: 'forwards' });
+      marker.scrollIntoView({ block: 'nearest', behavior: 'instant' });
+      shownAt.set(box, box.scrollHeight);
+      return true;
+    }
+    return false;
+  }
+
   return {
     mayBringMore: (hasRepeats) =>
       isListening ||
@@ -71,7 +100,7 @@ export function createScroller(dom: Dom): Scroller {
         ...dom.all('body, body *, :host *').filter(canGoOn),
       ]);
       const moved = [...boxes].filter(advance);
-      if (moved.length === 0) return 'none';
+      if (moved.length === 0) return showMarker() ? 'marker' : 'none';
       return moved.some((box) => !canGoOn(box)) ? 'end' : 'moved';
     },
   };

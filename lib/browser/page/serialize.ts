@@ -1,12 +1,8 @@
 /** Runs in the page: writes it out as HTML that any reader understands without a browser. */
 import type { Dom } from './dom.ts';
 
-/**
- * Shadow roots are flattened into their hosts. Links that the page no longer shows, and `frameLinks`, go into a hidden
- * list at the end. `url` is what the page is stored as, which its scripts may have changed since.
- */
-export function serialize(dom: Dom, url: string, frameLinks: string[]): string {
-  const LONGEST_PAGE = 20_000_000;
+/** A copy without consent banners, in which shadow roots are flattened into their hosts. */
+export function copyOf(dom: Dom): Document {
   // In a document without a window, copies load nothing and run no constructor.
   const inert = document.implementation.createHTMLDocument('');
 
@@ -20,6 +16,21 @@ export function serialize(dom: Dom, url: string, frameLinks: string[]): string {
     }
   }
 
+  inert.documentElement.remove();
+  if (!document.documentElement) return inert;
+  if (dom.roots().length === 1 && dom.banners.size === 0)
+    inert.append(inert.importNode(document.documentElement, true));
+  else copyInto(inert, document.documentElement);
+  return inert;
+}
+
+/**
+ * `inert` is a copy of the page. Links that the page no longer shows, and `frameLinks`, go into a hidden list at the end.
+ * `url` is what the page is stored as, which its scripts may have changed since.
+ */
+export function serialize(dom: Dom, inert: Document, url: string, frameLinks: string[]): string {
+  const LONGEST_PAGE = 20_000_000;
+
   /** docsify, and routers like it, write a place within a route as `#/route?id=heading`. */
   function withPlainAnchor(href: string): string {
     const [, route, id] = /^([^#]*#!?\/[^?#]*)\?id=([^&#]+)$/.exec(href) ?? [];
@@ -27,11 +38,7 @@ export function serialize(dom: Dom, url: string, frameLinks: string[]): string {
     return isHeading ? `${route}#${id}` : href;
   }
 
-  inert.documentElement.remove();
-  if (!document.documentElement) return '';
-  if (dom.roots().length === 1 && dom.banners.size === 0)
-    inert.append(inert.importNode(document.documentElement, true));
-  else copyInto(inert, document.documentElement);
+  if (!inert.documentElement) return '';
   for (const element of inert.querySelectorAll('noscript,meta[charset],meta[http-equiv=content-type i]'))
     element.remove();
   for (const link of inert.querySelectorAll('a[href*="?id="]'))

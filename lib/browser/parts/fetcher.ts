@@ -103,7 +103,7 @@ export function createPartFetcher(job: Pick<Job, 'scope' | 'fetch'>): (network: 
         return host.limit(sendInTurn, request, host);
       };
       // A page that asks for the same data twice expects news.
-      const expectsNews = isData(request.type) && asked.has(request.url);
+      const expectsNews = request.isFresh ?? (isData(request.type) && asked.has(request.url));
       asked.add(request.url);
       if (request.method !== 'GET' || expectsNews || request.mayAct) return replyOf(request, await fetch());
       const cookie = request.isFirstParty ? await cookies.header(request.url) : request.headers.cookie;

@@ -11,6 +11,8 @@ export interface PartRequest {
   type: string;
   /** It is made on the job's own behalf, in `login` or `render.steps`, and so may change something. */
   mayAct: boolean;
+  /** Its answer depends on what was asked before, so no cache may give it. */
+  isFresh?: true;
   /** It goes to the page's own site. Any other gets no cookie from the jar, so that a page cannot borrow a login. */
   isFirstParty: boolean;
   signal: AbortSignal;

@@ -1,8 +1,10 @@
 /** Which attributes of which elements refer to pages, and which to embeds. */
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
+import { manifestsIn } from '../streams/stream.ts';
 import { cssReferences } from './css.ts';
 import { allBut, walkElements, type StartTag } from '../../document/elements.ts';
+import { createControlReader, handlerReferences } from './handlers.ts';
 import { lazyReferences } from './lazy.ts';
 import { addEmbeds, addReference, isFull, type LinkOptions, type References } from './references.ts';
 import { importMapReferences, scriptReferences } from './scripts.ts';
@@ -21,7 +23,11 @@ const MAX_DECODED_VALUE = 100_000;
 const MAX_TITLE_BYTES = 2000;
 const MAX_TITLE_LENGTH = 300;
 
-const ALL_BUT_LINKS = allBut(['a', 'area', 'frame', 'iframe', 'link', 'meta', 'base']);
+const ALL_BUT_LINKS = allBut(
+  ['a', 'area', 'frame', 'iframe', 'link', 'meta', 'base', 'form', 'input', 'select', 'option'],
+  ['onclick', 'data-href'],
+);
+const DEEPEST_FRAME = 3;
 const SOCIAL_PICTURE =
   /^(?:og:(?:image|audio)(?::url|:secure_url)?|twitter:image(?::src)?|msapplication-tileimage|thumbnail)$/i;
 const NOFOLLOW_REL = /(?:^|[\s,])(?:nofollow|ugc|sponsored)(?:[\s,]|$)/i;
@@ -47,7 +53,7 @@ const HTML_EMBEDS = byName({
 });
 const SVG_EMBEDS = new Set(['image', 'use', 'script', 'feimage']);
 
-export function scanHtml({ bytes, charset, isXml }: Markup, options: LinkOptions, found: References): void {
+export function scanHtml({ bytes, charset, isXml }: Markup, options: LinkOptions, found: References, depth = 0): void {
   const wantsEmbeds = options.embeds;
   const decode = (raw: string): string =>
     /[\x80-\xff]/.test(raw) ? legacyHookDecode(Buffer.from(raw, 'latin1'), charset()) : raw;
@@ -86,15 +92,29 @@ export function scanHtml({ bytes, charset, isXml }: Markup, options: LinkOptions
       .slice(0, MAX_TITLE_LENGTH)
       .replace(/\p{Cs}$/u, '');
 
+  /** A `srcdoc` has the page's address, but a title, a base and rules for robots of its own. */
+  function readHeldFrame(element: StartTag): void {
+    const written = depth < DEEPEST_FRAME && element.attribute('srcdoc');
+    if (!written) return;
+    const markup = Buffer.from(decodeHTMLAttribute(decode(written)));
+    scanHtml({ bytes: markup, charset: () => 'utf-8', isXml: false }, options, { ...found }, depth + 1);
+  }
+
+  const controlReferences = createControlReader(read);
+
   function readHtmlElement(element: StartTag, content: string): void {
     switch (element.name) {
       case 'a':
       case 'area': {
         const isMarked = options.nofollow === 'all' && NOFOLLOW_REL.test(element.attribute('rel') ?? '');
-        return addReference(found, isMarked ? 'unfollowed' : 'pages', read(element, 'href'));
+        const href = read(element, 'href');
+        if (href?.[10] !== ':' || !/^javascript/i.test(href))
+          return addReference(found, isMarked ? 'unfollowed' : 'pages', href);
+        return handlerReferences(href).forEach((one) => addReference(found, isMarked ? 'unfollowed' : 'pages', one));
       }
       case 'frame':
       case 'iframe':
+        readHeldFrame(element);
         return addReference(found, 'pages', read(element, 'src') || undefined);
       case 'link':
         return readLink(element);
@@ -109,6 +129,7 @@ export function scanHtml({ bytes, charset, isXml }: Markup, options: LinkOptions
 
   function readScript(element: StartTag, content: string): void {
     const type = element.attribute('type')?.trim().toLowerCase() ?? '';
+    addEmbeds(found, manifestsIn(content).map(decode));
     if (type === 'importmap') addEmbeds(found, importMapReferences(decode(content)));
     else if (/^(?:|module|.*script)$/.test(type)) addEmbeds(found, scriptReferences(decode(content)));
   }
@@ -137,6 +158,7 @@ export function scanHtml({ bytes, charset, isXml }: Markup, options: LinkOptions
   walkElements({ bytes, isXml, unwanted: wantsEmbeds ? undefined : ALL_BUT_LINKS }, (element, isForeign, content) => {
     if (!isForeign) readHtmlElement(element, content);
     else if (element.name === 'a') addReference(found, 'pages', svgHref(element));
+    for (const reference of controlReferences(element)) addReference(found, 'pages', reference);
     if (wantsEmbeds) readEmbeds(element, isForeign, content);
     return isFull(found) && found.notes.has('too-many-links');
   });

@@ -17,7 +17,7 @@ export const CAUSES: Record<Cause, Wording> = {
     what: 'stored in a layout that gives less than before',
     mend: 'The last good values stand. Check the selectors.',
   },
-  damaged: { what: 'lost with a damaged file', mend: 'Crawl again, and they are fetched in full.' },
+  damaged: { what: 'lost with a damaged or missing file', mend: 'Crawl again, and they are fetched in full.' },
   login: {
     what: 'behind a login',
     mend: 'Set "login", "fetch.cookies" or "fetch.auth", with an account that may read them.',
@@ -55,7 +55,12 @@ export const CAUSES: Record<Cause, Wording> = {
     what: 'not rendered to the end',
     mend: 'Raise "render.timeout", or check "render.waitFor" and "render.steps".',
   },
-  unpressed: { what: 'read without pressing "load more"', mend: 'Name the button in "render.click".' },
+  unpressed: { what: 'read without pressing "load more" or "next"', mend: 'Name the button in "render.click".' },
+  live: {
+    what: 'stored with only the last minutes of a live stream',
+    mend: 'Crawl again once it has become a recording.',
+  },
+  drm: { what: 'stored with a video that is locked by DRM, and will not play' },
   action: {
     what: 'shaped like a link that acts, and skipped',
     mend: 'If one is a real page, add it to "scope.include".',
@@ -63,6 +68,10 @@ export const CAUSES: Record<Cause, Wording> = {
   account: {
     what: "shaped like a page of the member's own account, and skipped",
     mend: 'If one belongs in the archive, add it to "scope.include".',
+  },
+  variant: {
+    what: 'left out, since other variants of the same kind had ceased to bring anything new',
+    mend: 'If they belong in the archive, add them to "scope.include".',
   },
   'too-deep': { what: 'too many embeds away from a page', mend: 'Raise "scope.maxEmbedHops".' },
   'page-limit': { what: 'past the limits of a page in the browser' },

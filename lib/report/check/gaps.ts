@@ -125,7 +125,7 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
   /** A page that the site lacks is no loss unless it is a seed, and neither is one that the job does not want. */
   function isLoss(outcome: Outcome, { cause }: Lack): boolean {
     if (outcome.kind === 'sitemap') return !isGuess(outcome) && cause !== 'broken' && outcome.code !== Code.outOfScope;
-    if (isEmbed(outcome)) return !isWhole;
+    if (isEmbed(outcome)) return !isWhole || cause === 'damaged';
     if (isSeed(outcome)) return true;
     return cause !== 'broken' && (outcome.disposition !== 'disregarded' || !isUnwanted(admission.refusal(outcome)));
   }
@@ -199,7 +199,7 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
 export function isUnlikely({ url, kind, cause, seed }: Gap): boolean {
   if (cause === 'action') return url.includes('?') || !['subscribes', 'votes'].includes(actionOf(url)!);
   if (cause === 'refused' && !seed && isLoginUrl(url)) return true;
-  return kind === 'page' && ['nofollow', 'login', 'robots', 'unfetched'].includes(cause) && isView(url);
+  return kind === 'page' && ['nofollow', 'login', 'robots', 'unfetched', 'variant'].includes(cause) && isView(url);
 }
 
 /** For the closing summary. */

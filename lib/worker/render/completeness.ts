@@ -1,13 +1,14 @@
 /** Whether a rendering shows the whole page. One that may not must prove no change. */
 import type { Outcome } from '../../archive/outcome.ts';
 import type { Rendering } from '../../browser/renderer.ts';
+import { usesBrowser } from '../../job/needs.ts';
 import type { Job } from '../../job/schema.ts';
 import { Document } from '../../document/document.ts';
 import { saysLittle } from '../../document/shell.ts';
 import { visibleText } from '../../document/visible-text.ts';
 import { siteOfUrl } from '../../scope/url.ts';
 
-const UNFINISHED = ['render-timeout', 'unanswered', 'wait-timeout', 'step-failed', 'out-of-memory'];
+const UNFINISHED = ['render-timeout', 'unanswered', 'wait-timeout', 'step-failed', 'click-failed', 'out-of-memory'];
 
 const MORE = [
   'load more',
@@ -23,6 +24,11 @@ const LOAD_MORE = new RegExp(
   'iu',
 );
 
+/** A slide show has a "Next" too, so it counts only below a table or in a pager. */
+const NEXT =
+  /(?:<\/table>|pagina|pager)[^]{0,1000}?<button(?![^<>]*\s(?:disabled|hidden))[^<>]*>(?:\s|<[^<>/]*>){0,20}next(?: page)?[\s›»>→]*</i;
+const POSTBACK_PAGER = /__doPostBack\([^()]{0,300}(?:Page(?:\$|%24)|next|pager)|__doPostBack\([^<>]{0,400}>\s*next\b/i;
+
 const withoutQuery = (url: string): string => url.split('?', 1)[0]!;
 
 /** Many whole pages have a call refused, as when they ask who is signed in. They have something to say all the same. */
@@ -30,7 +36,14 @@ const showsRefusal = (page: Document, missing: Rendering['missing']): boolean =>
   missing.some(({ url, status }) => status === 403 && siteOfUrl(url) === siteOfUrl(page.url)) && saysLittle(page);
 
 export const hasUnpressedButton = (job: Job, page: Document): boolean =>
-  !job.render?.click.length && LOAD_MORE.test(page.text);
+  !job.render?.click.length && (LOAD_MORE.test(page.text) || NEXT.test(page.text));
+
+/** ASP.NET's lists have no address for their later pages. */
+export const hasUnpressedPostback = (job: Job, page: Document): boolean =>
+  !(usesBrowser(job) && job.render?.click.length) &&
+  page.isHtml &&
+  page.body.includes('__doPostBack(') &&
+  POSTBACK_PAGER.test(page.text);
 
 /** What the page lacked in the last run too is taken for how the page is. */
 export function isIncomplete(

@@ -22,13 +22,13 @@ import type { Circumstances, Findings } from '../../pipeline/index.ts';
 import { FREE_HOPS } from '../../scope/depth.ts';
 import { linkHops } from '../../scope/hops.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
-import { asNotFound, hasUnpressedButton, isIncomplete } from '../render/completeness.ts';
+import { asNotFound, hasUnpressedButton, hasUnpressedPostback, isIncomplete } from '../render/completeness.ts';
 import type { RenderedPage, RenderResult } from '../render/types.ts';
 import { afterLoss } from './before.ts';
 import type { Reading } from './capture.ts';
 import { withFindings, withLastGoodRecords, withLastLinks, withNotes, withoutPage, withRendering } from './outcomes.ts';
 
-type Reader = Pick<Fetcher, 'backend' | 'session' | 'job' | 'pipeline' | 'extractionHash' | 'renderer'>;
+export type Reader = Pick<Fetcher, 'backend' | 'session' | 'job' | 'pipeline' | 'extractionHash' | 'renderer'>;
 
 export function circumstancesOf(entry: Entry, isEdited?: boolean): Circumstances {
   const { request, card, after } = entry;
@@ -105,6 +105,7 @@ export async function readPage(
   if (page.head.status !== served.head.status) outcome = withNotes(outcome, 'soft-404');
   if (rendered) outcome = judgeRendering(job, outcome, before, rendered);
   else if (!reader.renderer && needsBrowser(job, served, outcome)) outcome = withNotes(outcome, 'empty-shell');
+  if (hasUnpressedPostback(job, page)) outcome = withNotes(outcome, 'postback');
   if (job.scope.maxHops === undefined && linkHops(base.path) >= FREE_HOPS && (outcome.links ?? outcome.next)) {
     const { noveltyOf } = await import('../../pipeline/links/novelty.ts');
     outcome = { ...outcome, novelty: noveltyOf(page, base.after) };
