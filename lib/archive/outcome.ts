@@ -85,6 +85,8 @@ export interface Answer {
   /** The body's size with its content coding undone. */
   bytes: number;
   digest: string;
+  /** The digest that an imported record stated, where that is another. Later revisit records of its tool name it. */
+  statedDigest?: string;
   /** The record that holds the body, perhaps from an earlier run. */
   body: Capture;
   /** The page as the browser showed it, which is read in place of the body. */
@@ -216,8 +218,8 @@ export const isFruitless = ({ succeeded, parts = 0, empty = 0 }: Counts): boolea
 /** A seed, or where one redirects. */
 export const isSeed = ({ path }: Pick<Entry, 'path'>): boolean => /^R*$/.test(path);
 
-/** Something that a page embeds, or where that redirects. */
-export const isEmbed = ({ path }: Pick<Entry, 'path'>): boolean => /ER*$/.test(path);
+/** Something that a page embeds or that a video's manifest names, or where that redirects. */
+export const isEmbed = ({ path }: Pick<Entry, 'path'>): boolean => /[EV]R*$/.test(path);
 
 /** `/sitemap.xml` where nothing names it. That it is missing or is no sitemap is no fault. */
 export const isGuess = ({ kind, path }: Pick<Entry, 'kind' | 'path'>): boolean =>

@@ -7,8 +7,9 @@ import * as conversions from '../markdown/tasks.ts';
 import type { Ending, Task } from '../threads/task.ts';
 import { isWasmSpent } from '../threads/wasm.ts';
 import { recordsTask } from './extractors/records-task.ts';
+import { streamTask } from './streams/index.ts';
 
-const TASKS: Task[] = [recordsTask, ...Object.values(conversions)];
+const TASKS: Task[] = [recordsTask, streamTask, ...Object.values(conversions)];
 
 workerpool.worker({
   async run(name: string, source: Document['source'], options: never) {

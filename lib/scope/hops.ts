@@ -27,13 +27,16 @@ export function trailingRedirects(path: string): number {
   return count;
 }
 
-/** The embeds between the last page and a URL. */
+/** The manifests between a video's first one and a URL, that one included. */
+export const streamHops = (path: string): number => (path.includes('V') ? path.replace(/^.*[^VR]|R/g, '').length : 0);
+
+/** The embeds between the last page and a URL. The files of a video count as its manifest does. */
 export function embedHops(path: string): number {
   let hops = 0;
   for (let at = path.length - 1; at >= 0; at--) {
     if (path[at] === 'E') hops++;
     else if (path[at] === '+') return Infinity;
-    else if (path[at] !== 'R') break;
+    else if (path[at] !== 'R' && path[at] !== 'V') break;
   }
   return hops;
 }

@@ -4,7 +4,7 @@ import { patternMatcher, type Matcher } from '../job/pattern.ts';
 import type { Job } from '../job/schema.ts';
 import { calendarTrap } from './calendars.ts';
 import { depthRule, type Novelty } from './depth.ts';
-import { embedHops, linkHops, trailingRedirects } from './hops.ts';
+import { embedHops, linkHops, streamHops, trailingRedirects } from './hops.ts';
 import { createRootTest, scopeRootOf, type Root } from './roots.ts';
 import { MAX_URL_LENGTH, pathTrap, queryTrap } from './traps.ts';
 import { hostKey, parseWebUrl, siteOf, type Target } from './url.ts';
@@ -37,6 +37,8 @@ type ScopedJob = Pick<Job, 'scope'> & Partial<Pick<Job, 'login' | 'fetch'>>;
 
 export const MAX_REDIRECTS = 20;
 
+/** A list of renditions, and a rendition's list of segments. */
+const MOST_MANIFESTS = 2;
 const UNIT = { prefix: 'folder', host: 'host', domain: 'domain', any: 'reach' };
 
 /** People copy patterns from an address bar, which shows `%C3%A9` as `é`, so either spelling matches. */
@@ -92,10 +94,13 @@ export function createScope(job: ScopedJob, isRoot: (key: string) => boolean, no
     const { root } = latest;
     const mark = url.indexOf('?');
     const path = url.slice(target.origin.length, mark < 0 ? undefined : mark);
-    const embedded = embedHops(lineage.path);
+    const manifests = streamHops(lineage.path);
+    if (manifests > MOST_MANIFESTS)
+      return { code: -4002, kind: 'trap', rule: 'its manifests lead from one to the next' };
+    const embedded = embedHops(lineage.path) || Math.sign(manifests);
     if (embedded > 0) {
       if (!embeds) return { code: -5000, kind: 'excluded', rule: 'it is an embed, and scope.embeds is off' };
-      if (embedded > maxEmbedHops) {
+      if (embedded > maxEmbedHops && manifests === 0) {
         return {
           code: -4002,
           kind: 'too-deep',
@@ -116,7 +121,7 @@ export function createScope(job: ScopedJob, isRoot: (key: string) => boolean, no
     if (far) return { code: -4001, kind: 'hops', rule: far };
 
     // What the site lists in a sitemap, and what the user wrote in the seed, is real however odd it looks.
-    if (lineage.path.endsWith('M')) return undefined;
+    if (lineage.path.endsWith('M') || manifests > 0) return undefined;
     const ownPath = path.startsWith(root.folder) ? path.slice(root.folder.length - 1) : path;
     const search = mark < 0 ? '' : url.slice(mark);
     const trap =

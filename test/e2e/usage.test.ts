@@ -81,6 +81,7 @@ describe('the command line', () => {
   });
 
   itWithShared('cases/embeds.mjs')('fetches the parts that other crawlers miss', async () => {
-    expect(await playCases('embeds', '--embeds')).toMatch(/^\d+ passed, 0 failed/);
+    for (const cases of ['embeds', 'embeds-2'])
+      expect(await playCases(cases, '--embeds')).toMatch(/^\d+ passed, 0 failed/);
   });
 });

@@ -2,7 +2,7 @@
 import { damagedFiles } from '../../archive/damage.ts';
 import { isLaterPage } from '../../archive/lists.ts';
 import { withRequest } from '../../scope/url.ts';
-import { type Entry, entryOf, type Outcome, pageOf } from '../../archive/outcome.ts';
+import { type Entry, entryOf, isEmbed, type Outcome, pageOf } from '../../archive/outcome.ts';
 import type { Backend, RunRef } from '../../backends/ports.ts';
 import { batches } from '../../collections.ts';
 import { type Admission, createAdmission } from '../../frontier/admission.ts';
@@ -87,7 +87,7 @@ function isWorthRevisiting(outcome: Outcome): boolean {
     status !== 404 &&
     status !== 410 &&
     outcome.disposition !== 'disregarded' &&
-    !/ER*$/.test(outcome.path)
+    !isEmbed(outcome)
   );
 }
 
@@ -113,7 +113,7 @@ async function* pagesOfDamagedIndexes({ backend, admission }: Loading, { job, ru
   const segments = files.flatMap(({ segment, kind }) => (kind === 'index' && parseInt(segment) === run ? segment : []));
   for await (const [state] of urlsIn(backend.store, job, new Set(segments))) {
     const entry = { ...entryOf(state), notBefore: undefined, chain: undefined };
-    if (!/ER*$/.test(entry.path) && !(entry.list ?? entry.request) && !admission.refusal(entry)) yield entry;
+    if (!isEmbed(entry) && !(entry.list ?? entry.request) && !admission.refusal(entry)) yield entry;
   }
 }
 

@@ -111,7 +111,7 @@ export async function* corpusEntries(
     const version = await versionOf(recall, outcome);
     const old = since === undefined ? undefined : await versionAt(recall, id, previous, since);
     const former = isStored(old) ? old.answer : undefined;
-    const isEmbed = /ER*$/.test(path);
+    const isEmbed = /[EV]R*$/.test(path);
     if (version === 'removed')
       return since === undefined || (former && !NEVER_TEXT.test(former.type)) ? { is: 'removed', url } : undefined;
     if (!version)

@@ -1,10 +1,11 @@
-import type { LinkNote } from '../../notes.ts';
+import type { LinkNote, StreamNote } from '../../notes.ts';
 import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { MAX_READ_BYTES } from '../../fetch/body/body.ts';
 import { parseWebUrl, routeOf, withoutFragment } from '../../scope/url.ts';
 import { certainCharset, ownLabel } from '../../document/charset.ts';
 import type { Document } from '../../document/document.ts';
+import { streamFormatOf } from '../streams/stream.ts';
 import type { Link } from '../valve-types.ts';
 import { cssReferences } from './css.ts';
 import { documentLinks, type DocumentLinks } from './documents.ts';
@@ -26,7 +27,7 @@ export interface PageLinks {
   noindex: boolean;
   nofollow: boolean;
   /** Limits that the page ran into, a word each, for the crawl log. */
-  notes: LinkNote[];
+  notes: (LinkNote | StreamNote)[];
 }
 
 const ESCAPE = 0x1b;
@@ -47,7 +48,7 @@ function markupOf(page: Document): Markup {
   return { bytes: Buffer.from(page.text), charset: () => 'utf-8', isXml };
 }
 
-function cssCharset({ body, headerCharset }: Document): string {
+export function cssCharset({ body, headerCharset }: Document): string {
   const label = /^@charset "([^"]*)";/.exec(body.toString('latin1', 0, 64))?.[1] ?? '';
   return certainCharset(body, headerCharset) ?? ownLabel(normalizeEncoding(label) ?? undefined) ?? 'utf-8';
 }
@@ -181,9 +182,14 @@ function withoutNofollow(
     : { links: all, unfollowed: [...new Set(marked)].filter((url) => !plain.has(url)) };
 }
 
-/** As `findLinks`, with the items of a feed and the links of a PDF or text file. */
+/** As `findLinks`, with the items of a feed, the links of a PDF or text file, and the files of a video stream. */
 export async function readLinks(page: Document, options: LinkOptions): Promise<PageLinks> {
   if (page.isHtml) return findLinks(page, options);
+  if (options.embeds && streamFormatOf(page)) {
+    const { files, notes } = await (await import('../streams/index.ts')).readStream(page);
+    const found = findLinks(page, options, { links: [], embeds: files });
+    return { ...found, notes: [...found.notes, ...notes] };
+  }
   if (!isFeed(page)) return findLinks(page, options, await documentLinks(page));
   const { pages, embeds, problem } = await (await import('./sitemap.ts')).readSitemap(page.body, page.url);
   return findLinks(page, options, { links: pages, embeds, note: problem ? 'bad-feed' : undefined });

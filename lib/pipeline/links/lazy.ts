@@ -1,4 +1,5 @@
 /** The `data-` attributes in which scripts keep a picture's address until it scrolls into view. */
+import { manifestsIn } from '../streams/stream.ts';
 import { cssReferences } from './css.ts';
 import { srcsetReferences } from './values.ts';
 
@@ -11,6 +12,8 @@ const LOOKS_LIKE_ADDRESS = /^(?=.*[./])[^\s{}<>[\]"]+$/;
 
 export function lazyReferences(element: string, attribute: string, written: string): string[] {
   const value = written.trim();
+  const manifests = manifestsIn(/["']/.test(value) ? value : `"${value}"`);
+  if (manifests.length > 0) return manifests;
   if (/(?:src|bg)set$/.test(attribute))
     return [...srcsetReferences(value)].filter((url) => LOOKS_LIKE_ADDRESS.test(url));
   if (!PICTURE.test(attribute) && !SOURCE.test(attribute)) return [];

@@ -2,9 +2,11 @@
 import type { Entry, StoredPart } from '../../archive/outcome.ts';
 import { postOf } from '../../archive/post.ts';
 import type { PageNetwork } from '../../browser/parts/fetcher.ts';
+import { Document } from '../../document/document.ts';
 import type { Request } from '../../fetch/exchange.ts';
 import { retryAfter } from '../../fetch/headers.ts';
 import { isSearched } from '../../login/redact.ts';
+import { streamFormatOf } from '../../pipeline/streams/stream.ts';
 import { delayAfter } from '../../run/politeness.ts';
 import { hostKey } from '../../scope/url.ts';
 import type { OpenHost } from '../host/host.ts';
@@ -19,6 +21,8 @@ export interface VisitNetwork extends PageNetwork {
   stored: StoredPart[];
   /** With `scope.embeds`, what its style sheets and scripts refer to, be it used or not. */
   embeds: string[];
+  /** With `scope.embeds`, the latest answer for each manifest of a video that it asked for. */
+  manifests: Map<string, Document>;
   /** Drafts the parts that were held back. */
   finish(): void;
 }
@@ -44,6 +48,7 @@ export function networkOf(host: OpenHost, page: Entry): VisitNetwork {
   const allows = (url: string): boolean => host.robots.get(schemeOf(page))?.allows(url) ?? true;
   const stored: StoredPart[] = [];
   const embeds: string[] = [];
+  const manifests = new Map<string, Document>();
   let bytes = 0;
   let held: (() => void)[] | undefined = redactor && [];
 
@@ -56,6 +61,7 @@ export function networkOf(host: OpenHost, page: Entry): VisitNetwork {
   return {
     stored,
     embeds,
+    manifests,
     bytes: () => bytes,
     finish() {
       for (const draftPart of held ?? []) draftPart();
@@ -74,6 +80,10 @@ export function networkOf(host: OpenHost, page: Entry): VisitNetwork {
       if (exchange.kind === 'failure' && exchange.cause === 'aborted') return exchange;
       if (hostKey(new URL(request.url)) === host.name) delayHost(host, sent);
       if (exchange.kind === 'response') bytes += exchange.body.size;
+      if (exchange.kind === 'response' && exchange.status === 200 && host.job.scope.embeds) {
+        const part = new Document({ url: request.url, head: exchange, body: exchange.body, fetchedAt: at, run: 0 });
+        if (streamFormatOf(part)) manifests.set(request.url, part);
+      }
       redactor?.addExchange(request, exchange);
       if (held && exchange.kind === 'response' && isSearched(exchange)) held.push(() => draft(request, sent));
       else draft(request, sent);

@@ -2,6 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Outcome, StoredPart } from '../../archive/outcome.ts';
 import { renderedDocument } from '../../document/rendered-document.ts';
+import type { PageStorage } from '../../browser/load/load.ts';
 import type { Renderer, Rendering } from '../../browser/renderer.ts';
 import { GossamerError } from '../../errors.ts';
 import { renderSettingsOf } from '../../job/render.ts';
@@ -23,8 +24,8 @@ export interface PageRenderer extends Pick<Choice, 'wantsAgain' | 'close'> {
 export interface RenderServices {
   modules: ModuleLoader;
   sampling: Sampling;
-  /** What a page's `localStorage` starts with. */
-  storageFor?(url: string): Record<string, string> | undefined;
+  /** What a page's storage starts with. */
+  storageFor?(url: string): PageStorage | undefined;
   /** A browser that does not start would fail every page alike. */
   onNoBrowser(error: GossamerError): Promise<void>;
 }
@@ -91,11 +92,17 @@ export function openPageRenderer(
       if (redactor) redactRendering(redactor, rendering);
       network.finish();
       const document = rendering.html === undefined ? undefined : renderedDocument(served, rendering.html);
+      const played =
+        network.manifests.size > 0
+          ? await (await import('./played.ts')).playedStreams([...network.manifests.values()])
+          : undefined;
+      const got = new Set(network.stored.flatMap(({ url, status }) => (status === 200 ? url : [])));
       return {
         ...rendering,
+        streamNotes: played?.notes,
         document,
         parts: job.revisit && partsOf(network.stored, rendering),
-        embeds: network.embeds,
+        embeds: [...network.embeds, ...(played?.files ?? []).filter((url) => !got.has(url))],
         bytes: network.bytes(),
         retryReason: retryReasonOf(page, rendering),
       };

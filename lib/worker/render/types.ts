@@ -1,6 +1,7 @@
 import type { Answer, Outcome, StoredPart } from '../../archive/outcome.ts';
 import type { Rendering } from '../../browser/renderer.ts';
 import type { Document } from '../../document/document.ts';
+import type { StreamNote } from '../../notes.ts';
 import type { OpenHost } from '../host/host.ts';
 
 export interface RenderedPage extends Rendering {
@@ -13,6 +14,8 @@ export interface RenderedPage extends Rendering {
   /** Where the parts that it used are archived. Present in a job with `revisit`. */
   parts?: StoredPart[];
   embeds: string[];
+  /** Present if it played a video. */
+  streamNotes?: StreamNote[];
   /** The size of the parts that were fetched for it. */
   bytes: number;
 }

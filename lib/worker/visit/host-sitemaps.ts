@@ -1,7 +1,7 @@
 /** A host's own sitemaps: those that its robots.txt names, or else the one at the usual address. */
-import type { Outcome } from '../../archive/outcome.ts';
+import { isEmbed, type Outcome } from '../../archive/outcome.ts';
 import { rootOf } from '../../frontier/admission.ts';
-import { embedHops, nextPath } from '../../scope/hops.ts';
+import { nextPath } from '../../scope/hops.ts';
 import { parseWebUrl } from '../../scope/url.ts';
 import { followSitemaps, type Scheduler } from './discovery.ts';
 import { schemeOf } from '../host/robots.ts';
@@ -23,7 +23,7 @@ function guessSitemap(scheduler: Scheduler, { facts }: OpenHost, page: Outcome):
 export function followHostSitemaps(scheduler: Scheduler, host: OpenHost, page: Outcome): void {
   if (host.isMapped || page.kind || page.disposition === 'retry' || page.answer?.location) return;
   const named = host.robots.get(schemeOf(page))?.sitemaps ?? [];
-  if ((named.length === 0 && host.facts.isSitemapGuessed) || embedHops(page.path) > 0) return;
+  if ((named.length === 0 && host.facts.isSitemapGuessed) || isEmbed(page)) return;
   if (scheduler.admission.refusal({ ...page, path: page.path && 'M' })) return;
   if (named.length === 0) return guessSitemap(scheduler, host, page);
   host.isMapped = true;

@@ -103,7 +103,7 @@ export function withFindings(outcome: Outcome, findings: Findings, isFirstRun: b
 export function withRendering(outcome: Outcome, rendered: RenderedPage): Outcome {
   const { document, isNeedless, notes, missing, embeds, bytes, problem } = rendered;
   const own: Note[] = isNeedless ? ['render-sample'] : document ? ['rendered', ...notes] : notes;
-  return merged(withNotes(outcome, ...own), {
+  return merged(withNotes(outcome, ...own, ...(rendered.streamNotes ?? [])), {
     missing: unlessEmpty(missing),
     embeds: unlessEmpty([...new Set(embeds)]),
     partBytes: bytes || undefined,

@@ -14,7 +14,7 @@ import type { Fetcher } from '../loop/fetcher.ts';
 import { answerOf, captureOf, withCapture } from './capture.ts';
 import { draftOutcome } from './settle.ts';
 
-const EMBED_TYPE = /^(image|font)\/|^text\/css$|javascript$/;
+const EMBED_TYPE = /^(image|font|video|audio)\/|mpegurl|^application\/dash|^text\/css$|javascript$/;
 
 function embedsIn(url: string, response: Response): string[] {
   const file = new Document({ url, head: response, body: response.body, fetchedAt: 0, run: 0 });

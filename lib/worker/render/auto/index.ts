@@ -58,6 +58,7 @@ export function createAutoChoice(job: Job, modules: ModuleLoader, sampling: Samp
     if (!rendered.document) return rendered;
     const gained =
       rendered.location !== undefined ||
+      rendered.streamNotes !== undefined ||
       (await hasGained(served, rendered.document, { isWanted, recordsOf, data: rendered.data }));
     if (!gained && ownFailures(page.url, rendered).length > 0) return rendered;
     const samples = await samplesOf(host);
