@@ -6,6 +6,7 @@ import { patternMatcher } from '../job/pattern.ts';
 import type { Job } from '../job/schema.ts';
 import { createScope, nextPath, type Refusal } from '../scope/scope.ts';
 import { createIdentity, hostKey, type Target, withRequest } from '../scope/url.ts';
+import { viewPrecedence } from '../scope/variants.ts';
 import { domainMatcher } from '../seeds/domains.ts';
 import type { Roots } from '../seeds/roots.ts';
 
@@ -14,7 +15,7 @@ export interface Admission {
   /** The entry for a URL that nothing led to. */
   start(target: Target): Entry;
   /** The entry for a URL one hop from another. */
-  step(from: Entry & Pick<Outcome, 'novelty'>, target: Target, hop: string): Entry;
+  step(from: Entry & Pick<Outcome, 'novelty' | 'notes'>, target: Target, hop: string): Entry;
   /** The entry for what paging, a valve or a card asks for. */
   next(from: Entry, request: NextRequest): Entry | undefined;
   refusal(entry: Entry): Refusal | undefined;
@@ -77,12 +78,13 @@ export function createAdmission(job: Job, roots: Roots, now: number): Admission 
       id,
       url,
       host,
-      path: nextPath(from.path, hop),
+      path: nextPath(from.path, hop === 'E' && from.notes?.includes('stream') ? 'V' : hop),
       via: from.url,
       seed: from.seed,
       root: from.seed ? from.root : rootOf(from),
       after: from.novelty ?? (hop === 'R' ? from.after : undefined),
-      precedence: hop === 'R' ? REDIRECT_PRECEDENCE : precedenceOf(url),
+      precedence:
+        hop === 'R' ? REDIRECT_PRECEDENCE : (precedenceOf(url) ?? (hop === 'L' ? viewPrecedence(url) : undefined)),
     }),
     next(from, { url, hop, request, card, after }) {
       const target = identify(url);

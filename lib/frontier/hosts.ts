@@ -4,6 +4,7 @@ import { keys, padded, partitions } from '../backends/layout.ts';
 import type { Item, RunRef, Store } from '../backends/ports.ts';
 import { type Updater, updateAll } from '../backends/table.ts';
 import { allChunks } from './queue-chunks.ts';
+import type { Yield } from '../scope/variants.ts';
 
 export type DelayCause = 'delay' | 'fetch-time' | 'crawl-delay' | 'retry-after' | 'errors' | 'shared';
 
@@ -16,6 +17,8 @@ export type RobotsState =
 
 /** What a turn may change, and its commits save. */
 export interface HostFacts {
+  /** How each family of variants has done, by a hash of its name. */
+  variants?: Record<string, Yield>;
   /** Its last delay: how long, why, and until when. */
   delay?: { ms: number; cause: DelayCause; until: number };
   pages: number;

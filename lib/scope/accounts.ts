@@ -6,7 +6,7 @@ const oneOf = (...sources: string[]): RegExp => new RegExp(`^(?:${sources.join('
 const SETTINGS =
   'settings|preferences|prefs|einstellungen|parametres|preferencias|preferenze|impostazioni|instellingen|voorkeuren|preferencje|настроики|個人設定|参数设置';
 const KEYS =
-  '(?:api|access|personalaccess|reset)(?:keys?|tokens?)|(?:change|bot|app)(?:passwords?|email|credentials)|twofactor(?:auth)?|2fa|mfa';
+  '(?:api|access|personalaccess|reset)(?:keys?|tokens?)|(?:change|remove|bot|app)(?:passwords?|email|credentials)|twofactor(?:auth)?|2fa|mfa';
 const ACCOUNT = 'account|konto|compte|cuenta|conta';
 
 /** These name nothing else, wherever they stand. */

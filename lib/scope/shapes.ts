@@ -3,19 +3,28 @@ import { unescape } from 'node:querystring';
 
 const COMMAND = /^(?:action|act|do|mode|op|cmd|task|view|veaction)$/i;
 const VIEW_COMMAND =
-  /^(?:hist(?:ory)?|diff|revisions?|info|raw|source|edit|print(?:able)?|index|recent|backlinks?|search|media|purge|credits|login|register|export.*)$/i;
+  /^(?:hist(?:ory)?|diff|revisions?|info|raw|source|edit|print(?:able)?|index|recent|backlinks?|search|media|purge|credits|login|register|export.*|feed.*|)$/i;
 const VIEW_PARAMETER =
   /^(?:oldid|diff|rev\d?|revision|printable|print|redirect|returnto|redirect_to|replytocom|share|idx|sort(?:by)?|order(?:by)?|dir|feed)$/i;
-const SPECIAL_PAGE = /[/=](?:special|spezial|spécial|especial|speciale|speciaal):/i;
+const SPECIAL_PAGE =
+  /[/=](?:special|spezial|spécial|especial|speciale|speciaal|specjalna|служебная|特別|特殊):([^?&#]*)/iu;
 const SCRIPT = /\.(?:php\d?|aspx?|jspa?|do|cgi|pl|cfm)$/i;
+
+/** Some boards number their posts by `idx`. */
+export const asksForView = ([name, value]: [string, string]): boolean =>
+  (VIEW_PARAMETER.test(name) && !(name === 'idx' && /^\d+$/.test(value))) ||
+  (COMMAND.test(name) && VIEW_COMMAND.test(value));
+
+/** The name of a page that the site's software makes, with what follows it in the path. */
+export const specialPageOf = (url: string): string | undefined => SPECIAL_PAGE.exec(unescape(url))?.[1];
+
+/** Such a script answers a browser with its manual, whose examples are calls. */
+export const isApiScript = (url: string): boolean => /^[^?]*\/(?:api|rest|rpc)\.(?:php|cgi|aspx?)(?:\?|$)/i.test(url);
 
 /** Whether a URL looks like a history, a difference, a form, another order or the like, and not like a page of its own. */
 export function isView(url: string): boolean {
   const parameters = [...new URL(url).searchParams];
-  return (
-    SPECIAL_PAGE.test(unescape(url)) ||
-    parameters.some(([name, value]) => VIEW_PARAMETER.test(name) || (COMMAND.test(name) && VIEW_COMMAND.test(value)))
-  );
+  return specialPageOf(url) !== undefined || isApiScript(url) || parameters.some(asksForView);
 }
 
 /** The URL of the page that a view is of, as far as its parameters tell. */

@@ -18,6 +18,7 @@ import { answered, asForbidden, asTruncated, retried, retryOf, withoutPage } fro
 import { hasNewPaging, validatorsOf } from './revisit.ts';
 import { readSitemapIn } from './sitemap.ts';
 import { readPage } from './valves.ts';
+import { withVariantNotes } from './variants.ts';
 
 /** A URL that is about to be asked for. */
 export interface Wanted {
@@ -116,7 +117,13 @@ async function readResponse(fetcher: Fetcher, host: OpenHost, wanted: Wanted, re
   const decision = (await asMember?.judgeRendered(response, rendered)) ?? 'accepted';
   if (decision !== 'accepted') return unlessDenied(decision, base, before);
 
-  const read = await readPage(fetcher, base, before, served, rendering, !capture || isStoredAs(capture, before));
+  const isSame = !capture || isStoredAs(capture, before);
+  const read = await withVariantNotes(
+    fetcher,
+    await readPage(fetcher, base, before, served, rendering, isSame),
+    served,
+    before,
+  );
   if (read.outcome.disposition === 'disregarded') return { outcome: read.outcome };
   if (!capture) return notModified(job, base, before!, response, read);
   const reading = asMember?.isForbidden(response) ? { ...read, outcome: asForbidden(read.outcome) } : read;

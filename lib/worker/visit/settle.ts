@@ -18,6 +18,7 @@ import {
   followSitemaps,
 } from './discovery.ts';
 import { followHostSitemaps } from './host-sitemaps.ts';
+import { countVariant } from './variants.ts';
 
 export function draftOutcome({ committer, seen, context }: Fetcher, outcome: Outcome, item?: Item<UrlState>): Outcome {
   addOutcome(committer.draft(), outcome, item);
@@ -68,4 +69,5 @@ export function settle(fetcher: Fetcher, host: OpenHost, item: Item<UrlState> | 
     addNotice(draft, `${subject} could not be fetched: ${outcome.reason}.`);
   }
   countForHost(host.facts, outcome);
+  countVariant(host.facts, result);
 }

@@ -17,6 +17,7 @@ import { refusalOf } from './refusal.ts';
 import { repeatsAsBefore, withoutRepeatedRows } from './repeats.ts';
 import { reread } from './reread.ts';
 import { isDue, reusablePage } from './revisit.ts';
+import { unlessStale } from './variants.ts';
 
 /** Returns what is to be committed for the URL, or `later` if it must wait for another turn. */
 export async function visit(fetcher: Fetcher, host: OpenHost, url: UrlState): Promise<VisitResult | 'later'> {
@@ -34,7 +35,8 @@ async function fetchUrl(
   recalled: Outcome | undefined,
 ): Promise<VisitResult | 'later'> {
   const { job, pageBudget, member } = fetcher;
-  const decision = refusalOf(fetcher, url, host.facts.crashes) ?? (await checkHost(host, url));
+  const refusal = refusalOf(fetcher, url, host.facts.crashes) ?? unlessStale(job, host.facts, url, recalled);
+  const decision = refusal ?? (await checkHost(host, url));
   if (decision === 'later') return decision;
   const at = host.clock.now();
   const base: Outcome = merged(entryOf(url), {
