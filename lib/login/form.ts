@@ -12,6 +12,8 @@ type FormNodes = ReturnType<CheerioAPI>;
 type FormField = [name: string, value: string];
 
 const PASSWORD = 'input[type=password i]';
+const OUT_OF_SIGHT =
+  '[hidden], [aria-hidden=true], input[tabindex="-1"], .hidden, .hide, .d-none, [style*="display:none"], [style*="display: none"]';
 const BUTTON = 'button:not([type]), [type=submit i], input[type=image i]';
 
 const unusable = (message: string): GossamerError => new GossamerError('BAD_JOB', message);
@@ -31,8 +33,12 @@ const answersTo = (control: FormNodes, key: string): boolean =>
   control.attr('name') === key || control.attr('id') === key;
 
 /** A page may offer to register too, so the form that has the job's fields and the fewest others goes first. */
-function findForm($: CheerioAPI, { form, fields }: LoginSettings): FormNodes | undefined {
-  const candidates = form ? $(form).closest('form').add($(form).find('form')) : $(`form:has(${PASSWORD})`);
+function findForm(
+  $: CheerioAPI,
+  { form, fields }: LoginSettings,
+  usual = `form:has(${PASSWORD})`,
+): FormNodes | undefined {
+  const candidates = form ? $(form).closest('form').add($(form).find('form')) : $(usual);
   const misfit = (candidate: FormNodes): number => {
     const controls = controlsOf($, candidate).filter((control) => !control.is('[type=hidden i]'));
     const lacking = Object.keys(fields).filter((key) => !controls.some((control) => answersTo(control, key)));
@@ -40,6 +46,42 @@ function findForm($: CheerioAPI, { form, fields }: LoginSettings): FormNodes | u
   };
   const forms = candidates.toArray().map((element): FormNodes => $(element));
   return forms.sort((a, b) => misfit(a) - misfit(b))[0];
+}
+
+const having = (controls: FormNodes[], fields: LoginSettings['fields']): LoginSettings['fields'] =>
+  Object.fromEntries(Object.entries(fields).filter(([key]) => controls.some((control) => answersTo(control, key))));
+
+/** A page for the name may have a password field out of sight, for the sake of password managers. */
+const asksForPassword = (controls: FormNodes[]): boolean =>
+  controls.some((control) => control.is(PASSWORD) && control.closest(OUT_OF_SIGHT).length === 0);
+
+export function showsPasswordForm(page: Document): boolean {
+  const $ = treeOf(page);
+  return $('form')
+    .toArray()
+    .some((form) => asksForPassword(controlsOf($, $(form))));
+}
+
+/** One page of a login, with the fields that it takes. */
+export interface LoginStep {
+  login: LoginSettings;
+  /** It asks who is logging in, and a later page asks for the password. */
+  isForName: boolean;
+}
+
+/** `sent` are the fields that earlier pages have taken. The last page gets those again only if it asks for them. */
+export function stepOf(page: Document, login: LoginSettings, sent: string[]): LoginStep {
+  const $ = treeOf(page);
+  const form = login.form !== undefined && (sent.length === 0 || $(login.form).length > 0) ? login.form : undefined;
+  const found = findForm($, { ...login, form }, 'form');
+  const controls = found ? controlsOf($, found).filter((control) => !control.is('[type=hidden i], [disabled]')) : [];
+  const taken = having(controls, login.fields);
+  const left = Object.entries(login.fields).filter(([key]) => !sent.includes(key));
+  const hasNew = left.some(([key]) => key in taken);
+  const isForName =
+    hasNew && left.some(([key]) => !(key in taken)) && !(form ? asksForPassword(controls) : showsPasswordForm(page));
+  const fields = isForName ? taken : { ...taken, ...Object.fromEntries(left) };
+  return { login: { ...login, form: isForName ? (form ?? 'form') : form, fields }, isForName };
 }
 
 /** Whether the page shows the job's login form, and not some other form with a password. */
@@ -83,7 +125,7 @@ async function encode(fields: FormField[], enctype: string): Promise<{ type: str
 }
 
 /** The request that pressing Enter in the filled-in form would make. `login.fields` has its secrets filled in. */
-export async function submissionOf(page: Document, login: LoginSettings): Promise<Request> {
+export async function submissionOf(page: Document, login: LoginSettings, isForName = false): Promise<Request> {
   const $ = treeOf(page);
   const form = findForm($, login);
   if (!form) {
@@ -114,6 +156,11 @@ export async function submissionOf(page: Document, login: LoginSettings): Promis
   const setting = (name: string): string => button?.attr(`form${name}`) ?? form.attr(name) ?? '';
   const base = parseWebUrl($('base[href]').attr('href') ?? '', page.url)?.href ?? page.url;
   const url = setting('action').trim() ? parseWebUrl(setting('action'), base)?.href : page.url;
+  if (url && isForName && setting('method').toLowerCase() !== 'post')
+    return {
+      url: `${url.replace(/[?#].*/, '')}?${new URLSearchParams(fields).toString()}`,
+      headers: { referer: page.url },
+    };
   if (!url || setting('method').toLowerCase() !== 'post')
     throw unusable(`The form at ${page.url} is not posted, so a script must send it. Set "render: always".`);
   if (page.url.startsWith('https:') && !url.startsWith('https:'))

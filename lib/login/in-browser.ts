@@ -22,7 +22,17 @@ export interface BrowserLogin {
 
 /** What is left must fit in one item. */
 const LARGEST_STORED_VALUE = 16_000;
-const MOST_STORED_VALUES = 20;
+const LARGEST_STORAGE = 170_000;
+
+/** The smallest first, since a token is small and a cache is not. */
+function fitting(items: Record<string, string> = {}): Record<string, string> {
+  const sizeOf = (item: [string, string]): number => Buffer.byteLength(JSON.stringify(item));
+  let room = LARGEST_STORAGE;
+  const rising = Object.entries(items).sort((a, b) => sizeOf(a) - sizeOf(b));
+  return Object.fromEntries(
+    rising.filter((item) => sizeOf(item) <= LARGEST_STORED_VALUE && (room -= sizeOf(item)) >= 0),
+  );
+}
 
 export async function logInWithBrowser({
   job,
@@ -41,7 +51,7 @@ export async function logInWithBrowser({
     request.url !== login.url && request.method !== 'POST' && excludes.some((matches) => matches(request.url))
       ? { kind: 'failure', cause: 'screened', reason: 'it matches scope.exclude' }
       : sendPart(request);
-  const { url, html, storage } = await submitForm({ ...login, url: form.url, send, cookies, signal }).catch(
+  const { url, html, storage, steps } = await submitForm({ ...login, url: form.url, send, cookies, signal }).catch(
     (error: unknown) => {
       throw error instanceof GossamerError && error.code === 'CRAWL_FAILED'
         ? new LoginUnreachable(error.message.replace(/\.$/, ''))
@@ -55,7 +65,22 @@ export async function logInWithBrowser({
     fetchedAt: 0,
     run: 0,
   });
-  const landing = await judgeLanding(renderedDocument(blank, html), login, startUrl, open);
-  const kept = Object.entries(storage).filter(([key, value]) => key.length + value.length <= LARGEST_STORED_VALUE);
-  return { ...landing, storage: { [new URL(url).origin]: Object.fromEntries(kept.slice(0, MOST_STORED_VALUES)) } };
+  const pages = steps.map((names) => ({
+    ...login,
+    form: 'form',
+    fields: Object.fromEntries(names.map((name) => [name, login.fields[name]!])),
+  }));
+  const landing = await judgeLanding(
+    renderedDocument(blank, html),
+    login,
+    startUrl,
+    open,
+    steps.length > 1 ? pages : [],
+  );
+  const { origin } = new URL(url);
+  return {
+    ...landing,
+    storage: { [origin]: fitting(storage.local) },
+    sessionStorage: { [origin]: fitting(storage.session) },
+  };
 }

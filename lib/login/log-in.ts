@@ -6,8 +6,9 @@ import { redirectTarget } from '../fetch/headers.ts';
 import type { LoginSettings } from '../job/login.ts';
 import { Document } from '../document/document.ts';
 import { isLoginUrl } from '../pipeline/error-pages/login-pages.ts';
-import { isRelayForm, submissionOf } from './form.ts';
-import { showsForm, showsMember } from './signs.ts';
+import { someOf } from '../wording.ts';
+import { isRelayForm, type LoginStep, showsLoginForm, showsPasswordForm, stepOf, submissionOf } from './form.ts';
+import { isFormUrl, showsForm, showsMember } from './signs.ts';
 
 /** The site could not be asked, which says nothing about the password. */
 export class LoginUnreachable extends Error {}
@@ -17,8 +18,9 @@ export interface Landing {
   memberPage?: string;
   /** The site has shown that it took the password. */
   isProven?: true;
-  /** What a login in the browser left in `localStorage`, by origin. */
+  /** What a login in the browser left in `localStorage` and `sessionStorage`, by origin. */
   storage?: Record<string, Record<string, string>>;
+  sessionStorage?: Record<string, Record<string, string>>;
 }
 
 const MOST_REDIRECTS = 10;
@@ -61,17 +63,23 @@ export async function follow(send: Send, first: Request): Promise<Document> {
   throw new GossamerError('BAD_JOB', `The login at ${shown(first.url)} redirects more than ${MOST_REDIRECTS} times.`);
 }
 
-/** `startUrl` is a page of the crawl, where `loggedIn` is looked for if the login ends on a page without it. */
+/**
+ * `startUrl` is a page of the crawl, where `loggedIn` is looked for if the login ends on a page without it.
+ * `steps` are the pages of a login that had several, each with its own fields.
+ */
 export async function judgeLanding(
   landing: Document,
   login: LoginSettings,
   startUrl: string,
   open: (url: string) => Promise<Document>,
+  steps: LoginSettings[] = [],
 ): Promise<Landing> {
   const isMemberPage = (page: Document): boolean => page.head.status === 200 && showsMember(page, login);
   // The page that a form is posted to may look otherwise when it is fetched, or end the session.
   if (isMemberPage(landing)) return { isProven: true, memberPage: isLoginUrl(landing.url) ? undefined : landing.url };
-  if (showsForm(landing, login)) throw refusal(login, 'the site showed the form again');
+  const showsStep = (step: LoginSettings): boolean =>
+    showsForm(landing, step) || (isFormUrl(landing.url, login) && showsLoginForm(landing, step));
+  if (showsForm(landing, login) || steps.some(showsStep)) throw refusal(login, 'the site showed the form again');
   const { status } = landing.head;
   if (status >= 400 && status !== 404) throw refusal(login, `the site answered ${status}`);
   if (!login.loggedIn) return {};
@@ -85,8 +93,16 @@ export async function logIn(send: Send, login: LoginSettings, startUrl: string):
   const form = await follow(send, { url: login.url });
   if (form.head.status >= 400 && !showsForm(form, login))
     throw new GossamerError('BAD_JOB', `The login form at ${login.url} answered ${form.head.status}. Check login.url.`);
-  let landing = await follow(send, await submissionOf(form, login));
+  const steps: LoginSettings[] = [];
+  let landing = form;
+  for (let step: LoginStep | undefined; step?.isForName !== false; steps.push(step.login)) {
+    const sent = steps.flatMap(({ fields }) => Object.keys(fields));
+    step = stepOf(landing, login, sent);
+    if (sent.length > 0 && !step.isForName && !showsPasswordForm(landing))
+      throw refusal(login, `the site asked for no password after ${someOf(sent)}`);
+    landing = await follow(send, await submissionOf(landing, step.login, step.isForName));
+  }
   if (isRelayForm(landing))
     landing = await follow(send, await submissionOf(landing, { url: landing.url, form: 'form', fields: {} }));
-  return judgeLanding(landing, login, startUrl, (url) => follow(send, { url }));
+  return judgeLanding(landing, login, startUrl, (url) => follow(send, { url }), steps.length > 1 ? steps : []);
 }

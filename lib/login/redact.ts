@@ -22,7 +22,7 @@ const MARK = 'x';
 export interface Redactor {
   /** From now on, the session cookies among these are overwritten wherever they stand. */
   addCookies(cookies: SavedCookie[]): void;
-  /** The same for the tokens in a `localStorage`. */
+  /** The same for the tokens in a `localStorage` or `sessionStorage`. */
   addStorage(items: Record<string, string>): void;
   /** The same for the tokens that a request shows, and that its answer hands out. */
   addExchange(request: Request, exchange: Exchange): void;

@@ -3,6 +3,7 @@ import { keys } from '../../backends/layout.ts';
 import { read } from '../../backends/table.ts';
 import type { Entry } from '../../archive/outcome.ts';
 import type { Recall } from '../../archive/recall.ts';
+import type { PageStorage } from '../../browser/load/load.ts';
 import type { Response } from '../../fetch/exchange.ts';
 import type { LoginSettings } from '../../job/login.ts';
 import { isSignedIn, usesBrowser } from '../../job/needs.ts';
@@ -48,8 +49,8 @@ export interface Membership {
   isLoginPage(url: string): boolean;
   /** Whether it is about the account that the job is signed in with, and was not asked for by name. */
   isAccountPage(entry: Entry): boolean;
-  /** What a page's `localStorage` starts with. */
-  storageFor(url: string): Record<string, string> | undefined;
+  /** What a page's storage starts with. */
+  storageFor(url: string): PageStorage | undefined;
   begin(host: OpenHost, entry: UrlState): Promise<MemberVisit | 'later'>;
 }
 
@@ -92,6 +93,7 @@ export async function openMember(own: LoginSession, jars: Jars, recall: Recall):
   async function adopt(newer: LoginState): Promise<void> {
     await jars.refresh(newer.sites ?? []);
     redactStorage(newer.storage);
+    redactStorage(newer.sessionStorage);
     if (newer.logins >= state.logins) state = newer;
   }
 
@@ -214,7 +216,11 @@ export async function openMember(own: LoginSession, jars: Jars, recall: Recall):
     redactor,
     isLoginPage: (url) => login !== undefined && isLoginUrl(url) && isFormUrl(url, login),
     isAccountPage: accountPageTest(job, () => [...(state.sites ?? earlier.sites ?? []), ...(imported?.sites ?? [])]),
-    storageFor: (url) => (state.storage ?? imported?.storage)?.[new URL(url).origin],
+    storageFor(url) {
+      const { origin } = new URL(url);
+      const [local, session] = [(state.storage ?? imported?.storage)?.[origin], state.sessionStorage?.[origin]];
+      return (local ?? session) && { local, session };
+    },
     async begin(host, entry) {
       if (login && state.logins === 0 && !(await renew(host, entry, 0))) return 'later';
       return visitOf(host, entry);

@@ -47,9 +47,17 @@ async function loggedIn(
       sites,
       memberPage = state.memberPage,
       isProven = state.isProven,
-      storage,
+      ...storages
     } = await attemptLogin(own, host, login, startUrl);
-    return { run: state.run, logins: state.logins + 1, needless: state.needless, sites, memberPage, isProven, storage };
+    return {
+      run: state.run,
+      logins: state.logins + 1,
+      needless: state.needless,
+      sites,
+      memberPage,
+      isProven,
+      ...storages,
+    };
   } catch (error) {
     if (error instanceof LoginInterrupted) return { ...state, holder: undefined, until: undefined };
     if (error instanceof GossamerError && (error.code === 'BAD_JOB' || error.code === 'USAGE'))
