@@ -5,6 +5,7 @@ import { GossamerError } from '../errors.ts';
 import type { Job } from '../job/schema.ts';
 import { expandSecrets } from '../job/secrets.ts';
 import type { Request } from './exchange.ts';
+import { createSigner } from './signing.ts';
 
 export interface Proxy {
   /** Without credentials. */
@@ -95,6 +96,7 @@ export type Compose = (url: URL, request: Pick<Request, 'method' | 'headers' | '
 export function createComposer({ job, contact, isSeedOrigin }: RequestOptions, proxy: Proxy | undefined): Compose {
   const defaults = defaultFields(contact ?? job.contact);
   const jobFields = Object.entries(job.fetch.headers).map(jobField);
+  const sign = job.fetch.sign && createSigner(job.fetch.sign);
   const logins = new Map(
     job.fetch.auth.map((auth) => [
       originOf(auth.origin),
@@ -119,6 +121,9 @@ export function createComposer({ job, contact, isSeedOrigin }: RequestOptions, p
     }
     const login = logins.get(url.origin) ?? loginOf(url);
     if (login) add({ name: 'Authorization', value: login, secret: true });
+    // Whoever read a fresh signature in the archive could pass for the crawler.
+    if (sign)
+      for (const [name, value] of Object.entries(sign(url))) add({ name, value, secret: name !== 'Signature-Agent' });
     const forwarded = proxy !== undefined && url.protocol === 'http:';
     if (forwarded && proxy.login) add({ name: 'Proxy-Authorization', value: proxy.login, secret: true });
 

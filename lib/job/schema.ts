@@ -4,6 +4,7 @@ import { loginSchema } from './login.ts';
 import { extractorSchema, filterSchema, moduleSchema } from './record-schema.ts';
 import { pagingSchema, requestSchema } from './request-schema.ts';
 import { renderSchema } from './render.ts';
+import { signSchema } from './sign.ts';
 import { sinkSchema } from './sink-schema.ts';
 import { contact, count, dollarAmount, duration, listOf, milliseconds, name, pattern, size, word } from './values.ts';
 
@@ -73,6 +74,9 @@ const fetch = z.strictObject({
     .describe('Basic authentication, sent only to its origin.'),
   cookies: z.string().min(1).optional().describe('A cookie file from a browser, or a `${SECRET}` that holds its text.'),
   proxy: address.optional().describe('An HTTP proxy for every request.'),
+  sign: signSchema
+    .optional()
+    .describe('Signs every request, so that sites can tell whose crawler it is (Web Bot Auth).'),
   insecureHosts: listOf(
     z.string().regex(/^(\*\.)?([^\s/:*[\]]+|\[[\da-f:.]+\])$/i, 'expected a host name with no port, or *.domain'),
   )

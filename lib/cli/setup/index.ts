@@ -17,4 +17,9 @@ export function setupCommands(program: Command): void {
     .option('--contact <email|url>', 'whom the crawled sites can ask')
     .addHelpText('after', INIT_HELP)
     .action(lazily(() => import('./init.ts')));
+  program
+    .command('keygen <site>')
+    .description('make a key for signed requests, and the directory file that your site must serve')
+    .option('--out <dir>', 'where to write them; a key that is there is kept (default: this folder)')
+    .action(lazily(() => import('./keygen.ts')));
 }

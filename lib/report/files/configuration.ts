@@ -4,7 +4,8 @@ import type { Job } from '../../job/schema.ts';
 const HIDDEN = '(hidden)';
 const SECRET_KEY = /password|secret|token|api.?key|credential/i;
 /** Any text below these may be a credential. Whoever has a sink's URL can send to it, and a module takes what it likes. */
-const SECRET_PATH = /^(?:sinks\.\d+\.(?:url|headers)|fetch\.headers|login\.fields|\w+\.\d+\.options)(?:\.|$)/;
+const SECRET_PATH =
+  /^(?:sinks\.\d+\.(?:url|headers)|fetch\.(?:headers|sign\.key)|login\.fields|\w+\.\d+\.options)(?:\.|$)/;
 const SERVER_PATH = /^(?:fetch\.proxy|sinks\.\d+\.smtp)$/;
 
 function shownText(text: string, path: string): string {
