@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { safeName } from './file-names.ts';
 
 export interface MarkdownPage {
   url: string;
@@ -10,7 +11,6 @@ export interface MarkdownPage {
 }
 
 const DEEPEST_FOLDER = 8;
-const WINDOWS_DEVICE = /^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))/i;
 
 /** With YAML front matter, whose values are written as JSON so that a title cannot end it. */
 export function markdownDocument({ markdown, ...about }: Partial<MarkdownPage> & { markdown: string }): string {
@@ -18,19 +18,8 @@ export function markdownDocument({ markdown, ...about }: Partial<MarkdownPage> &
   return `---\n${lines.join('')}---\n\n${markdown.trimEnd()}\n`;
 }
 
-function decoded(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    return part;
-  }
-}
-
-/** Safe on every file system. No folder ends in `.md`, so none can take a file's name. */
-function safeName(part: string): string {
-  const short = [...decoded(part).replace(/[^\p{L}\p{N}._-]+/gu, '_')].slice(0, 50).join('');
-  return short.replace(/^\.|\.$|\.(?=md$)/gi, '_').replace(WINDOWS_DEVICE, '_') || '_';
-}
+/** No folder ends in `.md`, so none can take a file's name. */
+const nameOf = (part: string): string => safeName(part).replace(/\.(?=md$)/i, '_');
 
 /** `host/folder/page.md`. Where that loses any of the URL, even its letter case, `~` and a hash keep pages apart. */
 export function markdownPath(url: string): string {
@@ -42,7 +31,7 @@ export function markdownPath(url: string): string {
   ];
   const page = parts.pop()!;
   const written = [...parts, page || 'index'];
-  const names = [...parts.slice(0, DEEPEST_FOLDER), page || 'index'].map(safeName);
+  const names = [...parts.slice(0, DEEPEST_FOLDER), page || 'index'].map(nameOf);
   const isExact = !search && !route && page !== 'index' && names.join('/').toLowerCase() === written.join('/');
   return `${names.join('/')}${isExact ? '' : `~${hash('sha256', url).slice(0, 12)}`}.md`;
 }

@@ -28,9 +28,9 @@ interface ArchivedRecord {
   entry: Omit<IndexEntry, 'filename' | 'offset'>;
 }
 
-/** The earlier response that holds an unchanged page's body. */
-function original({ answer }: Outcome): ArchivedRecord[] {
-  if (!answer?.revisit) return [];
+/** The response of an earlier run that holds an unchanged page's body. An import may have both in one run. */
+function original({ answer, record }: Outcome): ArchivedRecord[] {
+  if (!answer?.revisit || (record && parseInt(record.segment) === parseInt(answer.body.segment))) return [];
   const { body, type: mime, status, digest } = answer;
   return [{ place: body, entry: { url: body.url, date: body.at, mime, status, digest, length: body.length } }];
 }

@@ -10,6 +10,7 @@ import {
   recordRows,
 } from '../archive/rows.ts';
 import type { Backend } from '../backends/ports.ts';
+import { collect } from '../collections.ts';
 import { GossamerError } from '../errors.ts';
 import type { Chunk } from '../exports/corpus/chunks.ts';
 import type { RemovedPage } from '../exports/corpus/rows.ts';
@@ -29,6 +30,7 @@ import {
   ROWS,
 } from '../operations/export.ts';
 import { findPage, type GetOptions } from '../operations/lookup.ts';
+import type { Mirror } from '../operations/mirror.ts';
 import type { Diagnosis } from '../operations/status.ts';
 import type { Fields } from '../pipeline/records.ts';
 import type { ChangeHistoryRow } from '../report/products/history.ts';
@@ -83,6 +85,8 @@ export interface Results {
   chunks(options?: ChunkExportOptions): Rows<Chunk | RemovedPage>;
   /** The bytes that `gossamer export` writes. */
   export(format: Format, options?: ExportOptions): Rows<Uint8Array>;
+  /** Writes the folder that `gossamer export --format mirror` does. */
+  mirror(folder: string, options?: { title?: string }): Promise<Mirror>;
   /** Returns once no request is in flight. */
   pause(): Promise<void>;
   resume(): Promise<void>;
@@ -150,6 +154,13 @@ export function resultsOf(shared: SharedBackend, ref: Run, over: AbortSignal, do
       return exported(ROWS.chunks, { ...options, chunkSize: size });
     },
     export: (format, options) => exported((source) => bytesOf(source, formatNamed(format)), options),
+    async mirror(folder, options) {
+      const { writeMirror } = await import('../operations/mirror.ts');
+      const written = exported(async function* (source) {
+        yield await writeMirror(source, folder);
+      }, options);
+      return (await collect(written))[0]!;
+    },
     pause: async () => void (await withRun((backend, run) => pauseRun(backend, run, { wait: true }))),
     stop: async () => void (await withRun((backend, run) => stopRun(backend, run, { wait: true }))),
     async resume() {

@@ -11,7 +11,7 @@ import { type RunFlags, withWholeRun } from '../job-run.ts';
 import { say, showLive, showProgress } from '../output.ts';
 
 interface ExportFlags extends RunFlags, ExportOptions {
-  format?: Format;
+  format?: Format | 'mirror';
   out?: string;
 }
 
@@ -29,7 +29,24 @@ function checkCorpusFlags(format: Format, { since, links, all, chunkSize }: Expo
   if (flag && format !== 'markdown' && format !== 'chunks') refuse(`${flag} goes with --format markdown or chunks.`);
 }
 
+async function exportMirror(flags: ExportFlags, name: string): Promise<void> {
+  const { out, title, description, type, columns } = flags;
+  if (!out || out === '-') throw new GossamerError('USAGE', `A mirror is a folder. Add --out ${name}-mirror.`);
+  checkCorpusFlags('pages', flags);
+  if ((description ?? type ?? columns) !== undefined)
+    throw new GossamerError('USAGE', 'A mirror takes no --description, --type or --columns.');
+  await withWholeRun(flags, name, async (backend, run) => {
+    const source = await openExport(backend, run, { title });
+    if (run.state !== 'FINISHED') say(`Run ${run.run} of ${name} has not finished. This is what it has so far.`);
+    const { files, frontPage } = await (await import('../../operations/mirror.ts')).writeMirror(source, out);
+    say(`Wrote ${counted(files, 'file')}. Open ${frontPage}.`);
+    if (!source.job.scope.embeds)
+      say('The job takes no pictures or styles, so those still point at the site. Crawl with --embeds.');
+  });
+}
+
 export async function run(flags: ExportFlags, name: string): Promise<void> {
+  if (flags.format === 'mirror') return exportMirror(flags, name);
   const out = flags.out === '-' ? undefined : flags.out;
   const implied = formatOf(out);
   const format = flags.format ?? (implied === 'pages' && (flags.type ?? flags.columns) ? 'records' : implied);

@@ -16,6 +16,7 @@ Formats:
   warc      one gzipped WARC file, with the earlier responses that its revisits refer to
   cdxj      the index of that file
   wacz      both, packed for a replay tool
+  mirror    a folder that a browser opens from disk, with --out FOLDER
 
 Examples:
   gossamer export shops --format changes
@@ -41,7 +42,10 @@ export function exportCommands(program: Command): void {
     .command('export <job>')
     .description("write out a run's pages, records, changes, links or archive")
     .addOption(
-      new Option('--format <format>', "what to write (default: by --out's ending, else pages)").choices(FORMATS),
+      new Option('--format <format>', "what to write (default: by --out's ending, else pages)").choices([
+        ...FORMATS,
+        'mirror',
+      ]),
     )
     .addOption(runOption())
     .option('--out <path>', 'write to this file, which appears only once it is whole')
@@ -51,7 +55,7 @@ export function exportCommands(program: Command): void {
     .option('--no-links', 'markdown and chunks: leave out the addresses of links and images')
     .option('--all', 'markdown and chunks: keep copies and tool views')
     .option('--chunk-size <characters>', 'the size of a chunk (default: 2000)', wholeNumber)
-    .option('--title <text>', "the title of a wacz (default: the job's name and the run)")
+    .option('--title <text>', "the title of a wacz or a mirror (default: the job's name and the run)")
     .option('--description <text>', 'the description of a wacz')
     .addHelpText('after', EXPORT_HELP)
     .action(lazily(() => import('./export.ts')));

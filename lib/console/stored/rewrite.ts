@@ -5,6 +5,7 @@
  */
 import { randomBytes } from 'node:crypto';
 import { Parser } from 'htmlparser2';
+import { lazySourcesOf, rewriteSrcset, rewriteStyle } from '../../exports/references.ts';
 import { escapeHtml } from '../html/markup.ts';
 
 /** Each returns the console's own address for an absolute URL. */
@@ -19,12 +20,6 @@ type Attributes = Record<string, string>;
 const GUARDED = ['link', 'meta', 'base', 'a', 'area', 'iframe', 'frame', 'object', 'embed', 'form'];
 const DROPPED = /^(?:on.*|srcdoc|ping|integrity|crossorigin|action|formaction|target|download|attributionsrc|data)$/;
 const SOURCES = ['src', 'poster', 'background', 'href', 'xlink:href'];
-const LAZY_SOURCES = {
-  src: ['data-src', 'data-lazy-src', 'data-original'],
-  srcset: ['data-srcset', 'data-lazy-srcset'],
-};
-const CSS_REFERENCES =
-  /\/\*[^]*?(?:\*\/|$)|@namespace[^;]*|url\(\s*(?:"([^"\n]*)"|'([^'\n]*)'|([^()\s"']*))\s*\)|@import\s*(?:"([^"\n]*)"|'([^'\n]*)')/gi;
 
 function resolved(reference: string, base: string, address: (url: string) => string): string {
   if (/^\s*(?:#|data:)/i.test(reference)) return reference;
@@ -33,23 +28,13 @@ function resolved(reference: string, base: string, address: (url: string) => str
 }
 
 export const rewriteCss = (css: string, base: string, { part }: Addresses): string =>
-  css.replace(CSS_REFERENCES, (written: string, ...groups: (string | undefined)[]) => {
-    const reference = groups.slice(0, 5).find((group) => group !== undefined);
-    if (!reference || /^\s*(?:#|data:)/i.test(reference)) return written;
-    const address = resolved(reference.replace(/\\([^\da-f])/gi, '$1'), base, part);
-    return `${written.startsWith('@') ? '@import ' : ''}url("${address}")`;
-  });
+  rewriteStyle(css, (reference) => resolved(reference, base, part));
 
 function attributesOf(tag: string, written: Attributes, base: string, addresses: Addresses): Attributes {
   const own = Object.fromEntries(
     Object.entries(written).filter(([name]) => !DROPPED.test(name) && !/["'<]/.test(name)),
   );
-  if (tag === 'img' || tag === 'source') {
-    for (const [name, lazyNames] of Object.entries(LAZY_SOURCES)) {
-      const lazy = lazyNames.map((lazyName) => own[lazyName]).find(Boolean);
-      if (lazy) own[name] = lazy;
-    }
-  }
+  Object.assign(own, lazySourcesOf(tag, own));
   const isLink = tag === 'a' || tag === 'area';
   const address = isLink ? addresses.link : tag.endsWith('frame') ? addresses.frame : addresses.part;
   for (const name of SOURCES) {
@@ -57,10 +42,7 @@ function attributesOf(tag: string, written: Attributes, base: string, addresses:
     if (address !== addresses.part && /^\s*data:/i.test(own[name])) delete own[name];
     else own[name] = resolved(own[name], base, address);
   }
-  if (own.srcset) {
-    const candidate = /([^\s,](?:\S*[^\s,])?)([^,]*)/g;
-    own.srcset = own.srcset.replace(candidate, (_, url: string, size: string) => resolved(url, base, address) + size);
-  }
+  if (own.srcset) own.srcset = rewriteSrcset(own.srcset, (url) => resolved(url, base, address));
   if (own.style) own.style = rewriteCss(own.style, base, addresses);
   if (isLink && own.href?.startsWith('/')) own.target = '_top';
   if (isLink || tag === 'link') own.rel = isLink ? 'noreferrer' : 'stylesheet';
