@@ -2,6 +2,8 @@
 export { crawl, type Crawl, type CrawlOptions } from './library/crawl.ts';
 export { extract } from './library/extract.ts';
 export { compare, deleteJob, deleteRun, history, jobs, open, type OpenOptions, runs } from './library/jobs.ts';
+export { importArchives, type ImportOptions } from './library/import.ts';
+export { keygen, type SigningKey } from './operations/keygen.ts';
 export { testSinks } from './library/sinks.ts';
 export {
   map,
@@ -30,6 +32,8 @@ export type { CrawlEvents, StateEvent, UrlEvent } from './library/events.ts';
 export type { JobInput } from './library/job.ts';
 export type { ChunkExportOptions, Page, RecordOf, Results } from './library/results.ts';
 export type { Batch, Extractor, ModulePage, Notice, Sink, Valve, Verdict } from './pipeline/plugins/define.ts';
+export type { ImportSummary } from './operations/import.ts';
+export type { Mirror } from './operations/mirror.ts';
 export type { GapRow } from './operations/check.ts';
 export type { LeftOutPage } from './exports/corpus/left-out.ts';
 export type { SearchHit } from './operations/search.ts';

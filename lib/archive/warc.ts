@@ -21,6 +21,8 @@ export interface CapturedResponse {
   /** `digestOf(response.payload)`. */
   digest: string;
   revisit?: Revisit;
+  /** An imported response keeps the id of its record. */
+  recordId?: string;
 }
 
 /** The two records of one fetch, each a gzip member. The segment that takes a file closes it. */
@@ -43,16 +45,17 @@ const PROFILES = {
   identical: 'http://netpreserve.org/warc/1.1/revisit/identical-payload-digest',
 };
 
-/** The digest that WARC tools expect: SHA-1 in Base32. */
-export function digestOf(payload: Body): string {
-  const sha1 = payload.sha1();
-  let digest = 'sha1:';
-  for (let bit = 0; bit < 160; bit += 5) {
-    const pair = (sha1[bit >> 3]! << 8) | (sha1[(bit >> 3) + 1] ?? 0);
-    digest += BASE32[(pair >> (11 - (bit & 7))) & 31];
+export function base32(bytes: Buffer): string {
+  let text = '';
+  for (let bit = 0; bit < 8 * bytes.length; bit += 5) {
+    const pair = (bytes[bit >> 3]! << 8) | (bytes[(bit >> 3) + 1] ?? 0);
+    text += BASE32[(pair >> (11 - (bit & 7))) & 31];
   }
-  return digest;
+  return text;
 }
+
+/** The digest that WARC tools expect: SHA-1 in Base32. */
+export const digestOf = (payload: Body): string => `sha1:${base32(payload.sha1())}`;
 
 /** The record that opens a WARC file. It is not compressed, so its length is the same each time. */
 export function warcinfo(file: {
@@ -86,8 +89,8 @@ function fieldsOf({
   response,
   digest,
   revisit,
+  recordId: responseId = newRecordId(),
 }: CapturedResponse): Record<keyof CaptureRecords, WarcFields> {
-  const responseId = newRecordId();
   const target = { 'WARC-Target-URI': withoutFragment(url), 'WARC-Date': new Date(date).toISOString() };
   return {
     response: {

@@ -40,7 +40,7 @@ const TEXT_CHECKS: [keys: RegExp, check: (text: string, folder: string, path: Pa
   ],
 ];
 
-export function crossCheck(input: Record<string, unknown>, folder: string): Problem[] {
+export function crossCheck(input: Record<string, unknown>, folder: string, needsSeeds = true): Problem[] {
   const settings = settingsOf(input);
   const problems = settings.flatMap(({ path, keys, value }): Problem[] => {
     if (value === null && /^(fetch\.(headers|auth)|login\.fields)\./.test(keys))
@@ -55,7 +55,7 @@ export function crossCheck(input: Record<string, unknown>, folder: string): Prob
   }
   problems.push(...unknownFields(input, settings));
   const hasStart = settings.some(({ path }) => closest(String(path[0]), ['seeds', 'discover']));
-  if (!hasStart) {
+  if (needsSeeds && !hasStart) {
     problems.push({
       path: [],
       message: 'There is nowhere to start. Add "seeds: [https://example.com/]", or "discover".',

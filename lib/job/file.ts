@@ -23,6 +23,8 @@ export interface JobDefinition {
 interface Origin {
   name: string;
   folder: string;
+  /** False for a job that gets its seeds from an import. */
+  needsSeeds?: boolean;
 }
 
 /** A job is stored as one item, and DynamoDB's hold 400 KB. */
@@ -31,10 +33,10 @@ const JOB_FILE = /^[^.#~].*\.(ya?ml|json)$/i;
 const PROJECT_FILE = /^(package(-lock)?|tsconfig.*|cdk(\..+)?|.+\.schema)\.json$/i;
 
 /** Reads a YAML or JSON job file. A `BAD_JOB` error lists all its problems, each with its line. */
-export function loadJobFile(path: string): JobDefinition {
+export function loadJobFile(path: string, { needsSeeds }: Pick<Origin, 'needsSeeds'> = {}): JobDefinition {
   const { value, lineOf } = readYaml(readJobText(path), path);
   const input = withoutEmptySections(value ?? {});
-  const checked = check(input, { name: basename(path, extname(path)), folder: dirname(path) });
+  const checked = check(input, { name: basename(path, extname(path)), folder: dirname(path), needsSeeds });
   const problems = [...missingUnits(input), ...(Array.isArray(checked) ? checked : [])];
   if (problems.length === 0 && !Array.isArray(checked)) return checked;
   throw badJob(
@@ -95,7 +97,7 @@ function check(input: unknown, origin: Origin): JobDefinition | Problem[] {
     return [{ path: ['seeds'], message: `They come to over ${LARGEST_FILE / 1000} kB. Move them to a seed file.` }];
   }
   const folder = resolve(origin.folder);
-  const problems = crossCheck(input, folder);
+  const problems = crossCheck(input, folder, origin.needsSeeds);
   const parsed = jobSchema.safeParse(input);
   if (!parsed.success) return [...explain(parsed.error.issues, input), ...problems];
   if (problems.length > 0) return problems;

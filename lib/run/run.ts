@@ -99,6 +99,8 @@ export interface Run extends RunRef {
   retrying?: { since: number; isStopped?: boolean };
   /** How far the URLs' items are under the ids that a revision gave them. After `isMidRun` the next run looks again. */
   rekeyed?: { revision: number; shards: number; isMidRun?: true };
+  /** Its pages come from WARC files, and not from a crawl. */
+  isImported?: true;
   /** It has left PREPARING. */
   begun?: true;
   /** Ticks in a row that ended in a fault, and sessions in a row that died before their first commit. */

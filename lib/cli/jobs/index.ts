@@ -10,6 +10,14 @@ Example, from a laptop to a stack:
   gossamer restore shop.checkpoint --stack Gossamer
   gossamer resume shop --stack Gossamer`;
 
+const IMPORT_HELP = `
+Each import is one run, so import one crawl's files at a time, the oldest first. Nothing is fetched.
+
+Example:
+  gossamer import 2024/*.warc.gz --name museum
+  gossamer import 2025.wacz --name museum
+  gossamer crawl museum`;
+
 export function jobCommands(program: Command): void {
   program
     .command('jobs')
@@ -35,6 +43,13 @@ export function jobCommands(program: Command): void {
     .option('--name <name>', "the job's name (default: the one that it had)")
     .addHelpText('after', RESTORE_HELP)
     .action(lazily(() => import('./restore.ts')));
+  program
+    .command('import <file...>')
+    .description('make a run of WARC or WACZ files from another tool')
+    .option('--name <name>', 'the job, which is made if there is none')
+    .option('--job <file>', 'a job file to store first, so that its extractors read the pages')
+    .addHelpText('after', IMPORT_HELP)
+    .action(lazily(() => import('./import.ts')));
   program
     .command('delete <job>')
     .description('delete a job with all that it has stored, or one of its earlier runs')

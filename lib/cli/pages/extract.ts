@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { openReader } from '../../reader/run-reader.ts';
 import { storedPages } from '../../reader/stored.ts';
-import { type Answer, type Outcome, pageOf } from '../../archive/outcome.ts';
+import { type Answer, isEmbed, type Outcome, pageOf } from '../../archive/outcome.ts';
 import { GossamerError } from '../../errors.ts';
 import { loadJobFile } from '../../job/file.ts';
 import { type Job, jobSchema } from '../../job/schema.ts';
@@ -24,6 +24,7 @@ interface Trial {
   counts: FieldCounts;
 }
 
+const ARCHIVE_NAME = /\.(?:warc(?:\.gz)?|wacz)$/i;
 const JSON_FILES: [RegExp, string][] = [
   [/\.json(\.gz)?$/i, 'application/json'],
   [/\.(jsonl|ndjson)(\.gz)?$/i, 'application/x-ndjson'],
@@ -61,11 +62,27 @@ async function printRecords(
   }
 }
 
+/** Each page of a web archive has a line of its own. */
+async function fromArchive(trial: Trial, file: string): Promise<void> {
+  const { pagesIn } = await import('../../import/pages.ts');
+  for await (const page of pagesIn(file)) {
+    if (page instanceof Document) await printRecords(trial, page, { url: page.url });
+    else {
+      say(`gossamer: ${(await import('../../import/records.ts')).describeDamage(page)}`);
+      process.exitCode = 1;
+    }
+  }
+}
+
 /** A file that cannot be read has its line too, and costs the others nothing. */
 async function fromFiles(trial: Trial, files: string[], url: string | undefined): Promise<void> {
   for (const file of files) {
     try {
-      const body = await readSavedFile(file);
+      const body = ARCHIVE_NAME.test(file) ? undefined : await readSavedFile(file);
+      if (!body || body.toString('latin1', 0, 7) === 'WARC/1.') {
+        await fromArchive(trial, file);
+        continue;
+      }
       const page = new Document({
         url: parseWebUrl(url ?? '')?.href ?? pathToFileURL(file).href,
         head: { status: 200, type: JSON_FILES.find(([ending]) => ending.test(file))?.[1] ?? 'text/html', headers: {} },
@@ -85,7 +102,7 @@ async function fromFiles(trial: Trial, files: string[], url: string | undefined)
 
 function goodPage(outcome: Outcome): Answer | undefined {
   const page = pageOf(outcome);
-  return page?.status === 200 && !/ER*$/.test(outcome.path) ? page : undefined;
+  return page?.status === 200 && !isEmbed(outcome) ? page : undefined;
 }
 
 async function fromRun(trial: Trial, flags: ExtractFlags, name: string): Promise<void> {

@@ -17,12 +17,18 @@ export interface Started {
   how: 'new' | 'continued';
 }
 
-async function newRun(backend: Backend, entry: JobEntry, last: Run | undefined, firing = last?.firing): Promise<Run> {
+/** It is not stored yet. */
+export async function nextRunOf(
+  backend: Backend,
+  entry: JobEntry,
+  last: Run | undefined,
+  firing = last?.firing,
+): Promise<Run> {
   const { workers } = (await readSettings(backend, entry.id)).job;
   const now = backend.clock.now();
-  const ref = { job: entry.id, run: (last?.run ?? 0) + 1 };
-  const nascent: Run = {
-    ...ref,
+  return {
+    job: entry.id,
+    run: (last?.run ?? 0) + 1,
     name: entry.name,
     state: 'NASCENT',
     asked: 'run',
@@ -39,6 +45,11 @@ async function newRun(backend: Backend, entry: JobEntry, last: Run | undefined, 
     sessions: [],
     totals: noTotals(),
   };
+}
+
+async function newRun(backend: Backend, entry: JobEntry, last: Run | undefined, firing?: string): Promise<Run> {
+  const nascent = await nextRunOf(backend, entry, last, firing);
+  const ref = { job: nascent.job, run: nascent.run };
   const run = (await update<Run>(backend.store, keys.run(ref), (old) => (old ? undefined : nascent)))!;
   await backend.workflow.start(ref, run.attempt);
   return run;

@@ -1,5 +1,4 @@
 /** What the turns of one session share. */
-import { hash } from 'node:crypto';
 import type { Commit } from '../../archive/commits.ts';
 import type { Outcome } from '../../archive/outcome.ts';
 import { createRecall, type Recall } from '../../archive/recall.ts';
@@ -19,6 +18,7 @@ import type { PageRenderer } from '../render/render.ts';
 import { createCommitter } from './committer.ts';
 import { type Jars, openJars } from '../host/jars.ts';
 import type { Scheduler } from '../visit/discovery.ts';
+import { extractionHashOf } from '../visit/revisit.ts';
 import { createSeen } from '../../frontier/seen.ts';
 import type { WorkerSession } from '../../run/session.ts';
 import { jobDuring } from '../../run/limits.ts';
@@ -44,7 +44,6 @@ export interface Fetcher extends Scheduler {
   backend: Backend;
   context: FetcherContext;
   session: WorkerSession;
-  /** Names the settings that decide which links and records a page gives. */
   extractionHash: string;
   pageBudget: PageBudget;
   client: Client;
@@ -91,23 +90,13 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
     queues: new Map(),
   };
   const browser = usesBrowser(job) ? await import('../render/in-crawl.ts') : undefined;
-  const extractionHash = JSON.stringify([
-    job.extract,
-    job.filters,
-    job.valves,
-    job.scope.embeds,
-    settings.modules,
-    ...(usesBrowser(job) ? [job.render] : []),
-    ...((job.scope.nofollow ?? 'page') === 'page' ? [] : [job.scope.nofollow]),
-    ...(job.paginate ? [job.paginate] : []),
-  ]);
   let damaged: Promise<Set<string>> | undefined;
   return {
     ...scheduler,
     backend,
     context,
     session,
-    extractionHash: hash('sha1', extractionHash, 'base64url').slice(0, 8),
+    extractionHash: extractionHashOf(settings),
     pageBudget: createPageBudget(backend, session, job.limits.pages),
     client,
     jars,

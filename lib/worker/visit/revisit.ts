@@ -1,14 +1,32 @@
 /** What a recrawl may assume of a page that it has stored. */
+import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { type Answer, type Outcome, pageOf } from '../../archive/outcome.ts';
 import type { Head } from '../../fetch/exchange.ts';
 import { fingerprint } from '../../pipeline/changes/identity.ts';
+import { usesBrowser } from '../../job/needs.ts';
+import type { Settings } from '../../seeds/settings.ts';
 import type { Job } from '../../job/schema.ts';
 import { isOutdated } from '../../pipeline/versions.ts';
 
 /** Whether a page's links and records are those of its body, so that they may stand for as long as the body does. */
 export const isSound = ({ blocked, errors, notes }: Outcome): boolean =>
   !blocked && !errors && !notes?.includes('render-incomplete');
+
+/** Names the settings that decide which links and records a page gives. */
+export function extractionHashOf({ job, modules }: Pick<Settings, 'job' | 'modules'>): string {
+  const settings = [
+    job.extract,
+    job.filters,
+    job.valves,
+    job.scope.embeds,
+    modules,
+    ...(usesBrowser(job) ? [job.render] : []),
+    ...((job.scope.nofollow ?? 'page') === 'page' ? [] : [job.scope.nofollow]),
+    ...(job.paginate ? [job.paginate] : []),
+  ];
+  return hash('sha1', JSON.stringify(settings), 'base64url').slice(0, 8);
+}
 
 /** The stored page, if its links and records would still be the same for the same body. */
 export function reusablePage(
