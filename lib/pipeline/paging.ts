@@ -2,10 +2,12 @@
 import type { Document } from '../document/document.ts';
 import { isJson, type Json, jsonTextOf, parseJson, queryJson } from '../document/json.ts';
 import { visibleText } from '../document/visible-text.ts';
+import { isMapping } from '../job/problem.ts';
 import type { PagingRule } from '../job/request-schema.ts';
 import { FORM_TYPE, type RequestTemplate } from '../job/request.ts';
 import type { Novelty } from '../scope/depth.ts';
 import { parseWebUrl, withoutFragment } from '../scope/url.ts';
+import { excerpt } from '../text-file.ts';
 import { fingerprint } from './changes/identity.ts';
 import { steady } from './changes/sameness.ts';
 import { anyOf } from './matching.ts';
@@ -37,8 +39,10 @@ const MOST_PAGES = 100_000;
 const MOST_PAGES_WITHOUT_RECORDS = 10_000;
 const MOST_BYTES = 2_000_000;
 const OFFSET = /(?:offset|skip|start|from)$/i;
+const HAS_MORE = /^has_?(?:more|next(?:_?page)?)$/i;
+const CURSOR_NAME = /^(?:next_?(?:cursor|page|(?:page_?)?token|url|link)?|end_?cursor)$/i;
 
-const stepsOf = (path: string): string[] => path.match(/[\w-]+/g)!;
+const stepsOf = (path: string): string[] => path.match(/[\w-]+/g) ?? [];
 
 function withValueAt(json: Json | undefined, [step, ...rest]: string[], value: Json): Json {
   if (step === undefined) return value;
@@ -77,6 +81,34 @@ function foundIn(page: Document, path: string, isExpected: boolean): Json | unde
   return value === null || value === '' || value === false ? undefined : value;
 }
 
+/** Whether the answer says that it is the last, beside a cursor that stays set. That is said of paging forwards only. */
+function saysLast(page: Document, cursor: string): boolean {
+  if (/start|prev|before/i.test(stepsOf(cursor).at(-1) ?? '')) return false;
+  const root = parseJson(jsonTextOf(page));
+  const parent = /^(\$.*[^.])\.[\w-]+$/.exec(cursor)?.[1] ?? '$';
+  return [root, ...queryJson(root, parent)].some(
+    (part) => isMapping(part) && Object.entries(part).some(([name, value]) => value === false && HAS_MORE.test(name)),
+  );
+}
+
+/** The paths, outside lists, at which an answer seems to name its next page. */
+const cursorsIn = (json: Json, path = '$', depth = 0): string[] =>
+  Object.entries<Json>(isMapping(json) && depth < 6 ? json : {}).flatMap(([name, value]) =>
+    typeof value === 'string' && value && CURSOR_NAME.test(name)
+      ? `${path}.${name}`
+      : cursorsIn(value, `${path}.${name}`, depth + 1),
+  );
+
+/** A mistyped path would end a list at its first page, in silence. */
+function checkPaths(page: Document, rules: PagingRule[]): void {
+  const paths = rules.map(({ cursor, next }) => cursor ?? next ?? '');
+  if (paths.length === 0 || !paths.every((path) => path.startsWith('$')) || !isJson(page)) return;
+  const root = parseJson(jsonTextOf(page));
+  const [likely] = paths.some((path) => queryJson(root, path).length > 0) ? [] : cursorsIn(root);
+  if (likely && !saysLast(page, likely))
+    throw new Error(`the answer has no ${paths[0]}. Did you mean ${excerpt(likely)}?`);
+}
+
 async function linkIn(page: Document, selector: string): Promise<string | undefined> {
   if (!page.isHtml) return undefined;
   const $ = (await import('../document/tree.ts')).treeOf(page);
@@ -90,7 +122,7 @@ async function nextBy(rule: PagingRule, page: Document, asked: Asked, rows: numb
   const isExpected = Boolean(rule.match ?? asked.after?.pages ?? asked.isSeed);
   if (rule.cursor) {
     const cursor = foundIn(page, rule.cursor, isExpected);
-    return cursor === undefined ? undefined : withValue(rule.into!, cursor, own);
+    return cursor === undefined || saysLast(page, rule.cursor) ? undefined : withValue(rule.into!, cursor, own);
   }
   if (rule.next) {
     const found = rule.next.startsWith('$') ? foundIn(page, rule.next, isExpected) : await linkIn(page, rule.next);
@@ -122,7 +154,9 @@ export function createPager(rules: PagingRule[], makesRecords: (url: string) => 
   return async (page, asked, found) => {
     const rows = found.records.length;
     const before = asked.after?.pages ? asked.after : undefined;
-    for (const { rule } of compiled.filter(({ applies }) => applies(page.url))) {
+    const own = compiled.flatMap(({ rule, applies }) => (applies(page.url) ? rule : []));
+    if (asked.isSeed && rows > 0) checkPaths(page, own);
+    for (const rule of own) {
       const next = await nextBy(rule, page, asked, rows);
       if (!next && !before) continue;
       const sign = signOf(page, found, rule.count && valueAt(rule.count, { url: page.url, request: asked.request }));

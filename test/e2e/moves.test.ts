@@ -58,6 +58,24 @@ describe('a list that is read again', () => {
     ]);
   });
 
+  it('ends where its answer says so, and names a mistyped cursor', async () => {
+    const api = await startSite({
+      '*': ({ path }) => {
+        const isLast = path.includes('after');
+        return json({ items: [{ id: path }], pageInfo: { endCursor: isLast ? 'b' : 'a', hasNextPage: !isLast } });
+      },
+    });
+    const job = (cursor) => ({
+      seeds: [api.url],
+      paginate: { cursor, into: 'after' },
+      extract: { type: 'json', each: '$.items' },
+    });
+    await runsOf(cli, 'relay', job('$.pageInfo.endCursor'), 'id')();
+    expect(api.paths()).toEqual(['/', '/?after=a']);
+    const { summary } = await runsOf(cli, 'typo', job('$.pageinfo.endCursor'), 'id')();
+    expect(summary.warnings.join()).toContain('Did you mean $.pageInfo.endCursor?');
+  });
+
   it('keeps the rows behind an error that came with status 200, also when one run is kept', async () => {
     let isDown = false;
     const items = itemsUpTo(9);

@@ -153,7 +153,9 @@ export const noticesOf = (statistics: RunStatistics): Notice[] => [
 export function noRecordWarnings({ records, processors, types }: RunStatistics, job: Job): string[] {
   if (job.extract.length === 0 || records > 0 || types.size === 0) return [];
   const droppers = [...processors].filter(([, { dropped }]) => dropped > 0).map(([name]) => name);
+  const paths = job.extract.flatMap((config) => (config.type === 'json' && config.each) || []);
+  const unmatched = paths.length > 0 ? ` Nothing was found at ${someOf(paths)}.` : '';
   return droppers.length > 0
     ? [`No record is left after these filters: ${someOf(droppers)}. Check their fields and bounds.`]
-    : ['No page gave a record. "gossamer extract" tries the extractors on a saved page.'];
+    : [`No page gave a record.${unmatched} "gossamer extract" tries the extractors on a saved page.`];
 }
