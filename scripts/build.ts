@@ -8,7 +8,7 @@ import { billOfMaterials, bundledLibraries, notices } from './notices.ts';
 
 /** A plain crawl or a scrape loads these at its start, which as separate files they would nearly double. */
 const BUNDLED = new Set(
-  `@exodus/bytes cheerio commander croner css-what csv-parse encoding-sniffer entities es-module-lexer htmlparser2
+  `@exodus/bytes cheerio commander croner css-what csv-parse domhandler encoding-sniffer entities es-module-lexer htmlparser2
   ipaddr.js isbinaryfile json-p3 lru-cache mdast-util-gfm-footnote mdast-util-gfm-strikethrough mdast-util-gfm-table
   mdast-util-to-markdown p-limit re2js tldts tough-cookie yaml zod`.split(/\s+/),
 );

@@ -1,6 +1,8 @@
 /** The one tree that all extractors share, and the limits that keep a hostile page from costing more than itself. */
 import { type CheerioAPI, load } from 'cheerio/slim';
-import { DomHandler, DomUtils, Parser } from 'htmlparser2';
+// cheerio's release. That of htmlparser2 declares class fields, which make each node several times slower to build on Node 20.
+import { DomHandler } from 'domhandler';
+import { DomUtils, Parser } from 'htmlparser2';
 import { formatSize } from '../job/units.ts';
 import type { Document } from './document.ts';
 import { depthAtStart } from './end-tags.ts';
@@ -70,8 +72,7 @@ const mended = (html: string): string =>
 export function parseHtml(html: string): CheerioAPI {
   const handler = new BoundedHandler();
   new Parser(handler).end(mended(html));
-  // cheerio has its own copy of these node classes, and goes by their shape.
-  return load(handler.root as never, { xml: { xmlMode: false, encodeEntities: 'utf8' } });
+  return load(handler.root, { xml: { xmlMode: false, encodeEntities: 'utf8' } });
 }
 
 function parseTree(page: Document): CheerioAPI {
