@@ -84,6 +84,7 @@ describe('the search index', () => {
     ['Wie teile ich einen Mutex mit Arc?', 'mutex chatter'],
     ['how do I share a mutex "through an Arc"', 'mutex'],
     ['my mutex Arc', 'mutex'],
+    ['a mutex with an Arc', 'mutex'],
     ['how do I', 'chatter'],
     ['* ( " ^ :', ''],
   ])('answers %s with "%s"', ([query, urls]) => expect(found(query)).toBe(urls));

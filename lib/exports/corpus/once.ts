@@ -53,9 +53,13 @@ function byProbe(pages: SignedPage[]): Map<number, SignedPage[]> {
 
 /** Returns the pages that are left out, by their URLs. `linesOf` is asked as it is needed, so lines may lie on disk. */
 export function chooseLeftOut<Page extends SignedPage>(
-  pages: Page[],
+  all: Page[],
   linesOf: (page: Page) => Lines,
 ): Map<string, LeftOutPage> {
+  // Requests with different bodies share their URL, so leaving it out would lose them all.
+  const counts = new Map<string, number>();
+  for (const { url } of all) counts.set(url, (counts.get(url) ?? 0) + 1);
+  const pages = all.filter(({ url }) => counts.get(url) === 1);
   const site: Site = siteOf(pages, linesOf);
   const leftOut = new Map<string, LeftOutPage>();
   const isIn = ({ url }: SignedPage): boolean => !leftOut.has(url);

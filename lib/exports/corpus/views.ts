@@ -9,7 +9,7 @@ import { echoesTitle, type Site } from './site.ts';
 
 /** The commands that show no document. A print view is not among them, since it may be all that was crawled of one. */
 const TOOL =
-  /[?&;](?:(?:do|action|veaction)=(?:history|diff|revisions|edit|backlinks?|recent|login|register|resendpwd|purge)(?![^&;])|do=(?:media|index|search)(?![^&;])|(?:oldid|diff)=|media=[^&;]+\.(?:png|jpe?g|gif|svg|webp)(?![^&;]))|[/=](?:special|spezial|spécial|especial|speciale|speciaal):/i;
+  /[?&;](?:(?:do|action|veaction)=(?:history|diff|revisions|edit|backlinks?|recent|login|register|resendpwd|purge)(?![^&;])|do=(?:media|index|search)(?![^&;])|oldid=|media=[^&;]+\.(?:png|jpe?g|gif|svg|webp)(?![^&;]))|[/=](?:special|spezial|spécial|especial|speciale|speciaal):/i;
 /** These show a page once more, in words that may all differ. */
 const OTHER_EDITION = /[?&;](?:rev\d?=|revision=|(?:do|action)=(?:export|raw|source|print))/i;
 
@@ -44,15 +44,23 @@ export function unlistedTest(site: Site): (page: SignedPage) => boolean {
 
 export function viewTest(site: Site, isUnlisted: (page: SignedPage) => boolean): (page: SignedPage) => boolean {
   const toolOf = (url: string): string | undefined => TOOL.exec(unescape(url))?.[0].slice(1).toLowerCase();
-  const uses = new Map<string, number>();
   const useOf = ({ url }: SignedPage): string => `${new URL(url).host} ${toolOf(url)}`;
-  for (const page of site.pages) if (toolOf(page.url)) uses.set(useOf(page), (uses.get(useOf(page)) ?? 0) + 1);
+  const viewedBy = (page: SignedPage): SignedPage | undefined =>
+    [withoutView(page.url), page.canonical].map(site.at).find((other) => other && other !== page);
+  const tools = new Set(site.pages.filter(({ url, isHtml }) => isHtml && toolOf(url)));
+  /** For each tool, how many pages show it, and whether any of them is of a page that the run has. */
+  const uses = new Map<string, { count: number; isOfPage: boolean }>();
+  for (const page of tools) {
+    const { count = 0, isOfPage = false } = uses.get(useOf(page)) ?? {};
+    uses.set(useOf(page), { count: count + 1, isOfPage: isOfPage || viewedBy(page) !== undefined });
+  }
 
   function byParameters(page: SignedPage): boolean {
-    if (toolOf(page.url) && (page.isThin || page.isNoindex || uses.get(useOf(page))! > 1)) return true;
+    const use = tools.has(page) && uses.get(useOf(page));
+    if (use && (page.isThin || page.isNoindex || (use.count > 1 && use.isOfPage))) return true;
     if (!isView(page.url)) return false;
     if (isUnlisted(page)) return true;
-    const viewed = [withoutView(page.url), page.canonical].map(site.at).find((other) => other && other !== page);
+    const viewed = viewedBy(page);
     if (!viewed) return false;
     if (OTHER_EDITION.test(page.url) && (!page.isHtml || echoesTitle(page, viewed))) return true;
     return (page.isThin && echoesTitle(page, viewed)) || shareIn(site.linesOf(page), [site.linesOf(viewed)]) > 0.8;

@@ -8,7 +8,7 @@ const MOST_NUMBERS = 3;
 /** Where a word's case changes, or its letters meet digits. `URLs` is one word. */
 const SEAM = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}(?!s(?!\p{Ll}))\p{Ll})|(?<=\p{LC})(?=\d)|(?<=\d)(?=\p{LC})/u;
 const MAY_HAVE_FORMS = /[\p{LC}\d](?:[-‐‑_][\p{LC}\d]|\p{Lu})|\p{LC}\d|\d\p{LC}/u;
-const COMPOUND = /[\p{LC}\d]+(?:[-‐‑_][\p{LC}\d]+)*/gu;
+const COMPOUND = /[\p{LC}\d]+(?:[-‐‑_][\p{LC}\d]+){0,20}/gu;
 const JOINT = /[-‐‑_]/;
 /** The converter writes ruby in brackets after its characters, as plain text does. */
 const READING =

@@ -11,6 +11,8 @@ export interface Term {
   /** Its last word may go on. */
   isPrefix: boolean;
   isQuoted: boolean;
+  /** It is written as no function word is: in quotes, in capitals, or as in `a.out`. */
+  isLiteral: boolean;
 }
 
 const LONGEST_QUERY = 1000;
@@ -35,7 +37,8 @@ function termOf(written: string, isQuoted: boolean): Term {
   const isInPair = endsUnspaced && found.at(-2)?.end === last.end;
   const words = (isInPair ? found.slice(0, -1) : found).map(({ text }) => text).filter(Boolean);
   const isPrefix = (endsUnspaced && !isInPair) || (!isQuoted && written.endsWith('*'));
-  return { words, forms: formsOf(written, words), isQuoted, isPrefix };
+  const isLiteral = isQuoted || isPrefix || /^\p{Lu}{2,}\P{L}*$|\p{L}[._/]\p{L}/u.test(written);
+  return { words, forms: formsOf(written, words), isQuoted, isPrefix, isLiteral };
 }
 
 export function termsOf(query: string): Term[] {
@@ -79,16 +82,14 @@ const FEW_PAGES = 20;
 
 /**
  * From the strictest: all the terms, then with the last as the start of a word, then without function words, then any
- * of them. A sentence needs only what it quotes, since the page that answers a question seldom has all of its words.
+ * of them. A question needs only what it quotes, since the page that answers it seldom has all of its words.
  */
 export function* attemptsOf(query: string, index: Frequencies): Generator<Attempt> {
   const terms = termsOf(query);
   const last = terms.at(-1);
   if (!last) return;
   const { openers, all } = functionWordsFor(terms.flatMap(({ words }) => words));
-  const content = terms.filter(
-    ({ words, isQuoted, isPrefix }) => isQuoted || isPrefix || !words.every((word) => all.has(word)),
-  );
+  const content = terms.filter(({ words, isLiteral }) => isLiteral || !words.every((word) => all.has(word)));
   const hasFunctionWords = content.length > 0 && content.length < terms.length;
   const isQuestion = /[?？]\s*$/.test(query) || (openers.has(terms[0]!.words[0]!) && terms.length > 2);
   // A word that most pages have adds nothing to a score, and takes longest.
@@ -101,6 +102,7 @@ export function* attemptsOf(query: string, index: Frequencies): Generator<Attemp
     const any = telling.length > 0 ? `${anyOf(telling)} OR (${allOf(wanted)})` : allOf(wanted);
     const quoted = wanted.filter(({ isQuoted }) => isQuoted);
     const match = quoted.length > 0 ? `${allOf(quoted)} AND (${any})` : any;
+    if (!isQuestion) yield { ...whole(content), isSentence: true };
     yield { match, terms: wanted, isPartial: index.count(allOf(wanted)) === 0, isSentence: true };
   } else {
     yield whole(terms);

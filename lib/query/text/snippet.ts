@@ -18,7 +18,7 @@ function hitsIn(text: string, terms: Term[]): { term: number; start: number }[] 
     const within =
       starts.length > 0
         ? -1
-        : lower.search(new RegExp([...term.words.join('').replace(/[+#]/g, '')].join('[-_‐‑]?'), 'u'));
+        : lower.search(new RegExp([...term.words.join('').replace(/[^\p{L}\p{N}]/gu, '')].join('[-_‐‑]?'), 'u'));
     return (within < 0 ? starts : [within]).map((start) => ({ term: index, start }));
   });
   return hits.sort((a, b) => a.start - b.start);
