@@ -12,6 +12,13 @@ export interface VisibleText {
   rest?: string;
 }
 
+export interface VisibleLink {
+  /** As it is written. */
+  href: string;
+  words: string;
+  isDownload: boolean;
+}
+
 const UNSEEN = new Set(['script', 'style', 'template', 'noscript', 'svg', 'iframe', 'title']);
 const INLINE = new Set('a abbr b bdi code del em font i ins mark s small span strong sub sup time u wbr'.split(' '));
 const VOID = new Set('area base br col embed hr img input link meta source track wbr'.split(' '));
@@ -29,13 +36,15 @@ export const collapse = (text: string): string =>
 
 export const separatesWords = (tag: string): boolean => !INLINE.has(tag);
 
-/** Builds no tree, so depth costs nothing. */
-export function visibleText(page: Document): VisibleText {
+/** Builds no tree, so depth costs nothing. `onLink` hears of each link that a reader sees. */
+export function visibleText(page: Document, onLink?: (link: VisibleLink) => void): VisibleText {
   const html = page.textUpTo(MAX_BYTES);
   const seen = { title: '', heading: '', text: '' };
   let tag = '';
   let attribute = '';
   let hidden = false;
+  /** The `a` element that is open. */
+  let link: VisibleLink | undefined;
   let unseen: { tag: string; depth: number } | undefined;
   let heading: 'ahead' | 'open' | 'behind' = 'ahead';
   let rest: Hash | undefined =
@@ -51,6 +60,15 @@ export function visibleText(page: Document): VisibleText {
     if (unseen) return;
     seen.text += text;
     if (heading === 'open') seen.heading += text;
+    if (link) link.words += text;
+  };
+  const closeLink = (): void => {
+    if (link?.href) onLink!({ ...link, words: collapse(link.words) });
+    link = undefined;
+  };
+  const addToLink = (value: string): void => {
+    if (link && tag === 'a' && attribute === 'href') link.href += value;
+    else if (link && tag === 'img' && attribute === 'alt') link.words += value;
   };
   const open = (): void => {
     if (unseen) unseen.depth += Number(tag === unseen.tag);
@@ -67,29 +85,38 @@ export function visibleText(page: Document): VisibleText {
       onopentagname(start, end) {
         tag = html.slice(start, end).toLowerCase();
         hidden = false;
+        if (!onLink || tag !== 'a') return;
+        closeLink();
+        if (!unseen) link = { href: '', words: '', isDownload: false };
       },
       onattribname(start, end) {
         attribute = html.slice(start, end).toLowerCase();
         hidden ||= attribute === 'hidden';
+        if (link && tag === 'a' && attribute === 'download') link.isDownload = true;
       },
       onattribdata(start, end) {
         hidden ||= attribute === 'style' && HIDING_STYLE.test(html.slice(start, end));
+        if (link) addToLink(html.slice(start, end));
       },
-      onopentagend: open,
+      onopentagend() {
+        if (tag === 'a' && hidden) link = undefined;
+        open();
+      },
       onselfclosingtag: () => (separatesWords(tag) ? add(' ') : undefined),
       onclosetag(start, end) {
         const name = html.slice(start, end).toLowerCase();
         if (name === unseen?.tag && --unseen.depth === 0) unseen = undefined;
         if (name === 'h1' && heading === 'open') heading = 'behind';
+        if (name === 'a') closeLink();
         if (separatesWords(name)) add(' ');
       },
-      onattribentity: ignore,
+      onattribentity: (point) => addToLink(String.fromCodePoint(point)),
       onattribend: ignore,
       oncdata: ignore,
       oncomment: ignore,
       ondeclaration: ignore,
       onprocessinginstruction: ignore,
-      onend: ignore,
+      onend: closeLink,
     },
   );
   tokenizer.write(html);

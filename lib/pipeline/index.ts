@@ -135,8 +135,11 @@ export async function createPipeline(job: PipelineJob, options: { modules?: Modu
   return {
     refuses: filters.url,
     screen: (url, head) => filters.page(url, head),
-    pass: (page, before, earlier, circumstances = {}) =>
-      pass(page, before, merged(circumstances, { compare: compareRecords, earlier })),
+    pass(page, before, earlier, circumstances = {}) {
+      let read: Promise<Document> | undefined;
+      const once = earlier && ((): Promise<Document> => (read ??= earlier()));
+      return pass(page, before, merged(circumstances, { compare: compareRecords, earlier: once }));
+    },
     reread: (page, before, circumstances) =>
       pass(page, before, { ...circumstances, compare: rebaseRecords, isEdited: true }),
     async passCard(url, at, { type, fields }, before) {

@@ -6,10 +6,11 @@ import { pack, type Packed, unpack } from '../threads/packed.ts';
 import * as conversions from '../markdown/tasks.ts';
 import type { Ending, Task } from '../threads/task.ts';
 import { isWasmSpent } from '../threads/wasm.ts';
+import { orderedJsonTask } from './changes/json-task.ts';
 import { recordsTask } from './extractors/records-task.ts';
 import { streamTask } from './streams/index.ts';
 
-const TASKS: Task[] = [recordsTask, streamTask, ...Object.values(conversions)];
+const TASKS: Task[] = [recordsTask, orderedJsonTask, streamTask, ...Object.values(conversions)];
 
 workerpool.worker({
   async run(name: string, source: Document['source'], options: never) {

@@ -13,8 +13,8 @@ export type ReaderVersions = Partial<Record<ReaderName, number>>;
 export const VERSIONS: Required<ReaderVersions> = {
   links: 4,
   product: 4,
-  article: 3,
-  selectors: 4,
+  article: 4,
+  selectors: 5,
   json: 1,
   schema: 1,
   table: 1,

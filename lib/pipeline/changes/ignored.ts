@@ -8,7 +8,7 @@ import { steady } from './sameness.ts';
 export interface Ignored {
   /** The page without its ignored elements. */
   page(page: Document): Promise<Document>;
-  text(text: string): string;
+  text: (text: string) => string;
   /** Leaves out the fields, and then the changes, that differ only in what is ignored. */
   records(changes: Change[], page: Document, earlier: (() => Promise<Document>) | undefined): Promise<Change[]>;
 }

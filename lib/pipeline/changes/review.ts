@@ -3,8 +3,9 @@ import type { Job } from '../../job/schema.ts';
 import type { Document } from '../../document/document.ts';
 import { type Change, type PageState, storedRecordOf } from '../records.ts';
 import { createAlertJudge } from './alerts.ts';
+import { differenceOf } from './difference.ts';
 import { compileIgnored } from './ignored.ts';
-import { excerpts, readText, signOf } from './text-changes.ts';
+import { readText } from './page-text.ts';
 
 interface PageChanges {
   pageState?: PageState;
@@ -21,14 +22,16 @@ export type Review = (
 export function createReview({ changes, sinks = [] }: Partial<Pick<Job, 'changes' | 'sinks'>>): Review {
   const ignored = compileIgnored(changes?.ignore ?? []);
   const judge = createAlertJudge(sinks.flatMap(({ when }) => (when ? [when] : [])));
-  const textOf = async (page: Document): Promise<string> => ignored.text(readText(await ignored.page(page)).text);
 
   return async (page, before, { pageState, changes: found }, earlier) => {
     const [first] = found;
     if (first && !first.key && typeof first.fields?.text?.from === 'string' && earlier) {
-      const [to, from] = [await textOf(page), await textOf(await earlier())];
-      if (signOf(from) === signOf(to)) return { changes: [] };
-      return { changes: [judge.text({ ...first, fields: { text: excerpts(from, to) } }, from, to)] };
+      const [to, from] = [await ignored.page(page), await ignored.page(await earlier())];
+      const left = await differenceOf({ from, to }, { from: readText(from).text, to: readText(to).text }, ignored.text);
+      if (!left) return { changes: [] };
+      return {
+        changes: [judge.text({ ...first, fields: { text: { ...left.shown } } }, left.whole.from, left.whole.to)],
+      };
     }
     const hasRecords = pageState?.records ?? before?.records ?? before?.departed;
     if (!hasRecords || (first && !first.key)) return { changes: found };

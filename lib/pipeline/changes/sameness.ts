@@ -22,11 +22,12 @@ function steadyAmount(_written: string, whole: string, cents = ''): string {
   return whole.replace(/\D/g, '') + (fraction && `.${fraction}`);
 }
 
+/** A text whose URLs have lost their tokens and cache-busters. */
+export const withSteadyUrls = (text: string, isImage = false): string =>
+  text.replace(URL_WITH_QUERY, (_url, path: string, query: string) => steadyUrl(path, query, isImage));
+
 export const steadyText = (text: string, isImage = false): string =>
-  text
-    .normalize('NFC')
-    .replace(/\s{2,}|[^\S ]/g, ' ')
-    .replace(URL_WITH_QUERY, (_url, path: string, query: string) => steadyUrl(path, query, isImage))
+  withSteadyUrls(text.normalize('NFC').replace(/\s{2,}|[^\S ]/g, ' '), isImage)
     .replace(AMOUNT, steadyAmount)
     .replace(/ ?(\p{Sc}) ?/gu, '$1')
     .trim();
