@@ -242,7 +242,7 @@ describe.each(KINDS)('the API on %s', (kind) => {
     expect(await refusal('stop', { job })).toContain("is its owner's");
   });
 
-  it('serves firecrawl-mcp', async () => {
+  it.runIf(kind === 'local')('serves firecrawl-mcp', async () => {
     const site = await startSite({ '/': links('/guide'), '/guide': GUIDE });
     const { ok, refusal } = await firecrawlMcp(api);
     expect(

@@ -7,6 +7,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { WebSocket } from 'ws';
 import { findJob, runOf } from '../../lib/controller/jobs/jobs.ts';
 import { openCallers } from '../../lib/operations/callers/callers.ts';
+import { startExpiringJob, stopCallerJob } from '../../lib/operations/callers/jobs.ts';
 import { useBackend } from '../support/backends.ts';
 import { itWithBrowser } from '../support/browser.ts';
 import { gossamer, scratch } from '../support/cli.ts';
@@ -128,6 +129,20 @@ describe('serve', () => {
     expect(data).toMatchObject([
       { markdown: '# Drawn', screenshot: expect.stringMatching(/^data:image\/png;base64,iVBOR/) },
     ]);
+  });
+});
+
+describe('callers', () => {
+  const end = useBackend('local');
+
+  it('start no crawl past the limit of unfinished ones, until one has ended', async () => {
+    const [site, callers] = [await startSite({}), openCallers(end.backend, { allowPrivate: true })];
+    onTestFinished(callers.close);
+    const start = () => startExpiringJob(callers, { urls: [site.url], render: 'never' }, {});
+    const results = await Promise.allSettled(Array.from({ length: 52 }, start));
+    expect(results.flatMap(({ reason }) => reason?.code ?? [])).toEqual(['BUSY', 'BUSY']);
+    await stopCallerJob(callers, results.find(({ value }) => value).value.name);
+    expect(await start()).toMatchObject({ run: 1 });
   });
 });
 

@@ -166,7 +166,11 @@ const routesUnder = (path: string): Route[] => [
       );
       url.searchParams.delete('skip');
       if (next) url.searchParams.set('cursor', next);
-      return { ...progressOf(found, backend.clock.now()), data: rows, next: next && url.href };
+      const progress = progressOf(found, backend.clock.now());
+      if (path === '/v2/crawl' && found.run.exit === 'FINISHED' && progress.completed === 1)
+        progress.warning ??=
+          'No other page lies under this URL. crawlEntireDomain takes those beside and above it too.';
+      return { ...progress, data: rows, next: next && url.href };
     },
   }),
   route({

@@ -66,7 +66,7 @@ async function statusOf(call: Call, of: Run): Promise<z.input<typeof statusOutpu
     exit,
     counts,
     seconds,
-    cost,
+    cost: Number(cost.toFixed(6)),
     fields,
     schedule: stored.schedule,
     nextRun: due ? isoTime(due) : undefined,

@@ -11,12 +11,19 @@ import { incomplete, limit, LONGEST_CALL, nextOffset, offset, sentences, tool, u
 
 const settings = z.record(z.string(), z.unknown());
 
+/** It has no `steps`, which could submit a form from a tool that says that it only reads. */
+const rendering = z.strictObject({
+  waitFor: z.string().optional().describe('A CSS selector. The page is not read before this is in it.'),
+  click: z
+    .string()
+    .optional()
+    .describe('A CSS selector of a "load more" button, pressed for as long as that brings more.'),
+});
+
 export const render = z
-  .union([z.enum(['never', 'auto', 'always']), settings])
+  .union([z.enum(['never', 'auto', 'always']), rendering])
   .optional()
-  .describe(
-    'Whether pages go through a browser. By default those that need one do. Also {waitFor: SELECTOR, click: SELECTOR_OF_LOAD_MORE}.',
-  );
+  .describe('Whether pages go through a browser. By default those that need one do.');
 
 export const extractor = z.union([z.string(), settings, z.array(z.union([z.string(), settings]))]).describe(
   `How records are taken from a page. One of these, or a list of them:

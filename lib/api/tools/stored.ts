@@ -73,7 +73,10 @@ export const records = tool({
   output: z.object({ records: rows, ...listOutput }),
   async run(input, call) {
     const { rows, ...rest } = await listRows(input, call, recordRows);
-    return { records: rows, ...rest };
+    const none =
+      rows.length === 0 &&
+      'There are no records. A job has some only if its `extractor` finds any, which `extract` shows.';
+    return { records: rows, ...rest, incomplete: sentences(none, rest.incomplete) };
   },
 });
 
