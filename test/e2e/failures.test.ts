@@ -46,6 +46,8 @@ describe.each(KINDS)('a run that falls short, on %s', (kind) => {
     ['is a 404', { status: 404 }, 'the server answered 404'],
     ['says "not found"', '<h1>Page not found</h1>', 'does not exist'],
     ['redirects to what is excluded', redirect('/no'), 'scope.exclude'],
+    ['redirects to itself', redirect('/'), 'in a circle'],
+    ['redirects to nowhere', { status: 302 }, 'not to a web address'],
     ['redirects to a 404', redirect('/gone'), 'to which a seed redirects'],
   ])('fails if its seed %s', async ([title, answer, warning]) => {
     const site = await startSite({ '/': answer });
@@ -53,6 +55,11 @@ describe.each(KINDS)('a run that falls short, on %s', (kind) => {
     const { code, stderr } = await cli.startCrawl(title.replace(/\W+/g, '-') + 'x', job);
     expect(stderr).toMatch(new RegExp(`Run 1 of .* failed after[^]*Warning: .*${warning}`));
     expect(code).toBe(1);
+  });
+
+  it('warns if its seed is empty', async () => {
+    const site = await startSite({ '/': { status: 204 } });
+    expect((await cli.crawl('blank', site.url)).warnings).toEqual([expect.stringContaining('its answer is empty')]);
   });
 
   it.for([

@@ -88,7 +88,7 @@ export const CAUSES: Record<Cause, Wording> = {
     mend: 'Add --embeds.',
     isQuiet: true,
   },
-  refused: { what: 'refused by a rule', isQuiet: true },
+  refused: { what: 'refused by a rule or by the server', isQuiet: true },
 };
 
 /** How many URLs an archive lacks, by cause. */

@@ -48,6 +48,8 @@ const UNASKED: Lack = { cause: 'embeds-off', reason: 'scope.embeds is off' };
 const UNFOLLOWED: Lack = { cause: 'nofollow', reason: 'the page that links to it, or the link, is marked nofollow' };
 const OTHER_SITE: Lack = { cause: 'other-site', reason: 'its links lie outside the scope of the seed' };
 const REDIRECT_LOOP: Lack = { cause: 'broken', reason: 'it redirects in a circle' };
+const NO_TARGET: Lack = { cause: 'broken', reason: 'it redirects, but not to a web address' };
+const EMPTY: Lack = { cause: 'broken', reason: 'its answer is empty' };
 const MOST_REDIRECTS = 25;
 const UNBOUNDED: GapBounds = { mostUrls: Infinity, mostPages: Infinity, withWaiting: true };
 
@@ -74,6 +76,8 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
   const results = new Map<string, UrlResult>();
   const wanted = new Map<string, NamedUrl>();
   const own = new Map<string, Gap>();
+  /** The pages at which redirects begin, as they are listed if those prove to be a loop. */
+  const redirecting = new Map<string, Gap>();
   /** Most links of a page are those of the page before. */
   const judged = new Set<string>();
   let isWhole = true;
@@ -105,7 +109,8 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
 
   function resultOf(outcome: Outcome, lack: Lack | undefined): UrlResult {
     const target = !lack && outcome.answer?.location ? admission.identify(outcome.answer.location) : undefined;
-    if (!target || target.id === outcome.id) return lack ? { lack } : STORED;
+    // The browser may go on from a part's redirect to itself, which leaves a further outcome.
+    if (!target || (target.id === outcome.id && outcome.kind === 'part')) return lack ? { lack } : STORED;
     const refusal = admission.refusal(admission.step(outcome, target, 'R'));
     return {
       redirectsTo: target.id,
@@ -142,6 +147,8 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
 
   function lackOfSeed(outcome: Outcome, result: UrlResult): Lack | undefined {
     if (result.lack?.cause === 'refused') return result.lack;
+    if (!result.redirectsTo && verdictOf(outcome).result === 'redirect') return NO_TARGET;
+    if (!result.redirectsTo && !outcome.kind && outcome.answer?.bytes === 0 && !outcome.links?.length) return EMPTY;
     return hasLeftSite(outcome) ? OTHER_SITE : undefined;
   }
 
@@ -182,10 +189,19 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
           pages: via ? [via] : [],
           ...(!kind && isSeed(outcome) && { seed: true }),
         });
+      else if (result.redirectsTo && !kind && !/[RE]$/.test(outcome.path) && isWhole)
+        redirecting.set(id, {
+          url,
+          kind: 'page',
+          ...REDIRECT_LOOP,
+          pages: via ? [via] : [],
+          ...(isSeed(outcome) && { seed: true }),
+        });
       if (answer) wantOutlinks(outcome, unasked);
     },
     undecided: () => (isWhole ? [] : [...wanted].flatMap(([id, { kind }]) => (kind === 'page' ? id : []))),
     *gaps(settled) {
+      for (const [id, gap] of redirecting) if (!wanted.has(id) && lackAtEnd(id, undefined) === REDIRECT_LOOP) yield gap;
       for (const [id, gap] of own) if (wanted.get(id)?.kind !== 'part' || !results.has(id)) yield gap;
       for (const [id, { url, kind, pages, lack: otherwise }] of wanted) {
         const lack = kind === 'part' ? lackAtEnd(id, otherwise) : settled?.has(id) ? undefined : otherwise;
