@@ -30,6 +30,7 @@ import {
   ROWS,
 } from '../operations/export.ts';
 import { findPage, type GetOptions } from '../operations/lookup.ts';
+import type { FolderUpdate } from '../operations/markdown-folder.ts';
 import type { Mirror } from '../operations/mirror.ts';
 import type { Diagnosis } from '../operations/status.ts';
 import type { Fields } from '../pipeline/records.ts';
@@ -82,6 +83,8 @@ export interface Results {
   /** The lines of the `history` export, up to this run. */
   history(): Rows<ChangeHistoryRow>;
   markdown(options?: MarkdownExportOptions): Rows<MarkdownPage | RemovedPage>;
+  /** Keeps a folder in step, as `gossamer export --format markdown --out FOLDER` does. */
+  markdownFolder(folder: string, options?: MarkdownExportOptions): Promise<FolderUpdate>;
   chunks(options?: ChunkExportOptions): Rows<Chunk | RemovedPage>;
   /** The bytes that `gossamer export` writes. */
   export(format: Format, options?: ExportOptions): Rows<Uint8Array>;
@@ -154,6 +157,13 @@ export function resultsOf(shared: SharedBackend, ref: Run, over: AbortSignal, do
       return exported(ROWS.chunks, { ...options, chunkSize: size });
     },
     export: (format, options) => exported((source) => bytesOf(source, formatNamed(format)), options),
+    async markdownFolder(folder, options) {
+      const { updateMarkdownFolder } = await import('../operations/markdown-folder.ts');
+      const updated = exported(async function* (source) {
+        yield await updateMarkdownFolder(source, folder);
+      }, options);
+      return (await collect(updated))[0]!;
+    },
     async mirror(folder, options) {
       const { writeMirror } = await import('../operations/mirror.ts');
       const written = exported(async function* (source) {

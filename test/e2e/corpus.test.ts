@@ -72,6 +72,10 @@ describe.each(KINDS)('the corpus on %s', (kind) => {
     expect(summary(await since(1, 'markdown'))).toEqual(['+edited', '-gone', '-moved']);
     const results = await open('docs', kind === 'aws' ? { stack: cli.end.stack.stack } : { data: cli.end.folder });
     expect(summary(await collect(results.markdown({ since: 1 })))).toEqual(['+edited', '-gone', '-moved']);
+    const folder = scratch({})('out');
+    const { written } = await results.markdownFolder(folder);
+    expect(written).toBe(Object.keys(now).length);
+    expect(await results.markdownFolder(folder)).toEqual({ written: 0, unchanged: written, removed: 0 });
     const chunks = await collect(results.chunks({ links: false }));
     expect(chunks.map(({ text }) => text)).toEqual(expect.arrayContaining(['Welcome in.', '# down\n\nAbout down.']));
     expect(await since(2, 'markdown')).toEqual([]);
