@@ -28,13 +28,21 @@ interface Origin {
 }
 
 /** A job is stored as one item, and DynamoDB's hold 400 KB. */
-const LARGEST_FILE = 256_000;
+export const LARGEST_FILE = 256_000;
 const JOB_FILE = /^[^.#~].*\.(ya?ml|json)$/i;
 const PROJECT_FILE = /^(package(-lock)?|tsconfig.*|cdk(\..+)?|.+\.schema)\.json$/i;
 
 /** Reads a YAML or JSON job file. A `BAD_JOB` error lists all its problems, each with its line. */
-export function loadJobFile(path: string, { needsSeeds }: Pick<Origin, 'needsSeeds'> = {}): JobDefinition {
-  const { value, lineOf } = readYaml(readJobText(path), path);
+export const loadJobFile = (path: string, options?: Pick<Origin, 'needsSeeds'>): JobDefinition =>
+  parseJobText(readJobText(path), path, options);
+
+/** The same for what is to be the file at this path. */
+export function parseJobText(
+  text: string,
+  path: string,
+  { needsSeeds }: Pick<Origin, 'needsSeeds'> = {},
+): JobDefinition {
+  const { value, lineOf } = readYaml(text, path);
   const input = withoutEmptySections(value ?? {});
   const checked = check(input, { name: basename(path, extname(path)), folder: dirname(path), needsSeeds });
   const problems = [...missingUnits(input), ...(Array.isArray(checked) ? checked : [])];
@@ -67,7 +75,7 @@ export function findJobFiles(folder: string): string[] {
   }
 }
 
-function readJobText(path: string): string {
+export function readJobText(path: string): string {
   if (!isFile(path)) {
     throw new GossamerError(
       'BAD_JOB',
@@ -83,7 +91,7 @@ function readJobText(path: string): string {
 }
 
 /** Drops an editor's `$schema`, and sections whose every line has been commented out. */
-function withoutEmptySections(input: unknown): unknown {
+export function withoutEmptySections(input: unknown): unknown {
   if (!isMapping(input)) return input;
   const isEmpty = (key: string) => key === '$schema' || (input[key] === null && key in jobSchema.shape);
   return Object.fromEntries(Object.entries(input).filter(([key]) => !isEmpty(key)));

@@ -11,13 +11,23 @@ export interface Problem {
 
 const MOST_SHOWN = 50;
 
+/** It keeps its problems apart, for a form to show each beside its field. */
+export class BadJob extends GossamerError {
+  readonly problems: Problem[];
+
+  constructor(message: string, problems: Problem[]) {
+    super('BAD_JOB', message);
+    this.problems = problems;
+  }
+}
+
 /** One error for all the problems of a job, in the order of their lines. */
-export function badJob(source: string, problems: Problem[]): GossamerError {
+export function badJob(source: string, problems: Problem[]): BadJob {
   const sorted = problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
   const lines = [...new Set(sorted.map(describe))];
   const heading = `${source} has ${lines.length === 1 ? 'a problem' : `${lines.length} problems`}:`;
   const more = lines.length > MOST_SHOWN ? [`and ${lines.length - MOST_SHOWN} more`] : [];
-  return new GossamerError('BAD_JOB', [heading, ...lines.slice(0, MOST_SHOWN), ...more].join('\n  '));
+  return new BadJob([heading, ...lines.slice(0, MOST_SHOWN), ...more].join('\n  '), sorted.slice(0, MOST_SHOWN));
 }
 
 function describe({ path, message, line }: Problem): string {

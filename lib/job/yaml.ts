@@ -27,7 +27,7 @@ const TEXT_KEYS = new Set<unknown>(['name', 'headers', 'username', 'password', '
  * Text copied from a web page may bring non-breaking spaces and a Markdown fence, and editors allow JSON `//` comments.
  * Every line keeps its number.
  */
-function asYaml(written: string): string {
+export function asYaml(written: string): string {
   const text = written
     .replace(/^[ \u00a0-]*(\w+:\u00a0+)?/gm, (lead) => lead.replaceAll('\u00a0', ' '))
     .replace(/^```\w* *$/gm, '');

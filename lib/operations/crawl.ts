@@ -110,11 +110,13 @@ async function handOver(backend: Backend, entry: JobEntry, service: Service | un
   return run;
 }
 
+export class NameTaken extends GossamerError {}
+
 /** Stores a job under a name that no other has, and starts its first run. A stack needs no service to drive it. */
 export async function startNewJob(backend: Backend, definition: JobDefinition, service?: Service): Promise<Run> {
   const { name } = definition.job;
   if (service?.definitionOf(name) ?? (await findJob(backend, name)))
-    throw new GossamerError(
+    throw new NameTaken(
       'WRONG_STATE',
       `There is a job named ${name} already. Run that one, or give this one another name.`,
     );

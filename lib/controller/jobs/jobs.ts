@@ -25,6 +25,8 @@ export interface JobEntry {
   name: string;
   createdAt: number;
   caller?: CallerMark;
+  /** The latest run that a `serve` has driven. If that process dies, the next one goes on with the run. */
+  servedRun?: number;
 }
 
 export const listJobs = async ({ store }: Backend): Promise<JobEntry[]> =>

@@ -32,8 +32,13 @@ function load(path: string): FiledJob {
   };
 }
 
-/** Returns a function that looks at the folder. A file that has turned bad keeps its last good job. */
-export function jobFolderReader(folder: string): () => { jobs: Map<string, FiledJob>; faults: string[] } {
+/**
+ * Returns a function that looks at the folder, and may be told of a file that has just been written whole. A file that
+ * has turned bad keeps its last good job.
+ */
+export function jobFolderReader(
+  folder: string,
+): (written?: string) => { jobs: Map<string, FiledJob>; faults: string[] } {
   const known = new Map<string, FiledJob>();
   const lastSeen = new Map<string, string>();
 
@@ -46,13 +51,13 @@ export function jobFolderReader(folder: string): () => { jobs: Map<string, Filed
     return now !== filed.version && now === before;
   }
 
-  return () => {
+  return (written) => {
     const paths = findJobFiles(folder);
     for (const path of known.keys()) if (!paths.includes(path)) known.delete(path);
     const faults: string[] = [];
     for (const path of paths) {
       try {
-        if (isStale(path)) known.set(path, load(path));
+        if (path === written || isStale(path)) known.set(path, load(path));
       } catch (error) {
         faults.push(messageOf(error) + (known.has(path) ? '\nThe job goes on as it was.' : ''));
       }

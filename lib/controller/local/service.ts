@@ -1,5 +1,7 @@
 /** What `serve` does on a laptop in place of a deployment, EventBridge and the workflow. */
+import { keys } from '../../backends/layout.ts';
 import type { InProcessBackend } from '../../backends/ports.ts';
+import { update } from '../../backends/table.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
 import type { JobDefinition } from '../../job/file.ts';
 import { isJobLocked, lockJob } from '../../run/job-lock.ts';
@@ -27,11 +29,18 @@ export interface ServiceOptions {
 }
 
 export interface Service {
-  /** Stores the jobs that have changed, fires those that are due and takes up unfinished runs. */
-  look(): Promise<void>;
+  /** Where its job files lie. */
+  folder?: string;
+  /**
+   * Stores the jobs that have changed, fires those that are due and takes up unfinished runs. `written` is a job file
+   * that is known to be whole, and so is read at once.
+   */
+  look(written?: string): Promise<void>;
   /** Drives this run, even if its job has no file in the folder. */
   adopt(run: Run): void;
   definitionOf(name: string): JobDefinition | undefined;
+  /** The path of a job's file. */
+  fileOf(name: string): string | undefined;
   /** Why each job file that cannot be used was refused. */
   refusals(): string[];
   /** Pauses the runs that it drives, in such a way that the next service goes on with them. */
@@ -47,7 +56,7 @@ export function createService(
   { onNews, saveOptions, allowPrivate }: ServiceOptions,
 ): Service {
   const { clock } = backend;
-  const readFolder =
+  const readFolder: ReturnType<typeof jobFolderReader> =
     folder === undefined ? () => ({ jobs: new Map<string, FiledJob>(), faults: [] }) : jobFolderReader(folder);
   const closing = new AbortController();
   const drives = new Map<string, { run: Run; done: Promise<void> }>();
@@ -61,6 +70,7 @@ export function createService(
   const adopted = new Map<string, Run>();
   let filedJobs: Map<string, FiledJob> | undefined;
   let toldFaults: string[] = [];
+  let looking = Promise.resolve();
 
   const tellFault = (name: string, error: unknown): void =>
     onNews({ kind: 'fault', message: `${name}: ${messageOf(error)}` });
@@ -87,6 +97,10 @@ export function createService(
   async function driveToEnd(run: Run): Promise<void> {
     const release = lockJob(backend, run.name);
     try {
+      if (folder !== undefined)
+        await update<JobEntry>(backend.store, keys.job(run.name), (entry) =>
+          entry?.id === run.job && entry.servedRun !== run.run ? { ...entry, servedRun: run.run } : undefined,
+        );
       const now = await readRun(backend, run);
       const taken = now.asked === 'pause' && now.reason === SERVE_ENDED ? await ask(backend, now, 'run') : now;
       onNews({ kind: 'taken', run: taken });
@@ -142,40 +156,47 @@ export function createService(
 
   /** A run that the last service had adopted has no file by which this one would find it. */
   async function adoptLeftRuns(): Promise<void> {
-    for (const { name, latest } of await jobsWithLatestRuns(backend))
-      if (latest?.reason === SERVE_ENDED) adopted.set(name, latest);
+    for (const { name, latest, servedRun } of await jobsWithLatestRuns(backend))
+      if (latest && (latest.reason === SERVE_ENDED || (latest.run === servedRun && latest.state !== 'PAUSED')))
+        adopted.set(name, latest);
   }
 
-  function read(): ReturnType<typeof readFolder> | { jobs?: undefined; faults: string[] } {
+  function read(written?: string): ReturnType<typeof readFolder> | { jobs?: undefined; faults: string[] } {
     try {
-      return readFolder();
+      return readFolder(written);
     } catch (error) {
       return { faults: [messageOf(error)] };
     }
   }
 
+  async function look(written?: string): Promise<void> {
+    const { jobs, faults } = read(written);
+    for (const message of faults) if (!toldFaults.includes(message)) onNews({ kind: 'fault', message });
+    toldFaults = faults;
+    if (!jobs) return;
+    if (!filedJobs && folder !== undefined) await adoptLeftRuns();
+    filedJobs = jobs;
+    for (const name of versions.keys())
+      if (!jobs.has(name) && versions.delete(name)) onNews({ kind: 'removed', job: name });
+    for (const [name, filed] of jobs)
+      if (clock.now() >= (retryTimes.get(name) ?? 0)) await tend(filed).catch((error: unknown) => backOff(name, error));
+    for (const [name, run] of adopted)
+      if (clock.now() >= (retryTimes.get(name) ?? 0))
+        await tendAdopted(run).catch((error: unknown) => backOff(name, error));
+  }
+
   return {
-    async look() {
-      const { jobs, faults } = read();
-      for (const message of faults) if (!toldFaults.includes(message)) onNews({ kind: 'fault', message });
-      toldFaults = faults;
-      if (!jobs) return;
-      if (!filedJobs && folder !== undefined) await adoptLeftRuns();
-      filedJobs = jobs;
-      for (const name of versions.keys())
-        if (!jobs.has(name) && versions.delete(name)) onNews({ kind: 'removed', job: name });
-      for (const [name, filed] of jobs)
-        if (clock.now() >= (retryTimes.get(name) ?? 0))
-          await tend(filed).catch((error: unknown) => backOff(name, error));
-      for (const [name, run] of adopted)
-        if (clock.now() >= (retryTimes.get(name) ?? 0))
-          await tendAdopted(run).catch((error: unknown) => backOff(name, error));
+    folder,
+    look(written) {
+      const next = (): Promise<void> => look(written);
+      return (looking = looking.then(next, next));
     },
     adopt(run) {
       adopted.set(run.name, run);
       if (clock.now() >= (retryTimes.get(run.name) ?? 0)) take(run);
     },
     definitionOf: (name) => filedJobs?.get(name)?.definition,
+    fileOf: (name) => filedJobs?.get(name)?.paths[0],
     refusals: () => [...toldFaults, ...[...storeFaults].flatMap(([name, text]) => (filedJobs?.has(name) ? text : []))],
     async close() {
       const open = [...drives.values()];

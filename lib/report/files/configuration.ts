@@ -8,7 +8,8 @@ const SECRET_PATH =
   /^(?:sinks\.\d+\.(?:url|headers)|fetch\.(?:headers|sign\.key)|login\.fields|\w+\.\d+\.options)(?:\.|$)/;
 const SERVER_PATH = /^(?:fetch\.proxy|sinks\.\d+\.smtp)$/;
 
-function shownText(text: string, path: string): string {
+/** `path` has its keys and list positions, joined by dots. */
+export function shownText(text: string, path: string): string {
   if (/^(\w+ )?\$\{\w+\}$/.test(text)) return text;
   if (SECRET_PATH.test(path) || SECRET_KEY.test(path.split('.').at(-1)!)) return HIDDEN;
   // A password that was not escaped may hold a slash.
