@@ -1,4 +1,5 @@
 /** Every export of a run. */
+import type { Commit } from '../archive/commits.ts';
 import { changeRows, linkRows, pageRow, recordRows } from '../archive/rows.ts';
 import type { Backend } from '../backends/ports.ts';
 import { runOf } from '../controller/jobs/jobs.ts';
@@ -39,7 +40,7 @@ export interface ExportOptions extends MarkdownExportOptions, Selection {
   /** What a replay tool shows of a WACZ. */
   title?: string;
   description?: string;
-  /** The file's name. `history` is CSV if it ends in `.csv`, and a CDXJ index names the WARC file after it. */
+  /** The file's name. `history` is CSV if it ends in `.csv`, `markdown` is zipped if in `.zip`, and a CDXJ index names the WARC file after it. */
   filename?: string;
   /** Markdown as a line of JSON a page, in place of documents with front matter. */
   json?: boolean;
@@ -82,6 +83,21 @@ export async function openExport(backend: Backend, run: Run, options: ExportOpti
 /** A valve can make records too, and an older run may have had extractors that the job no longer has. */
 export const hasRecords = ({ job, reader }: ExportSource): boolean =>
   job.extract.length > 0 || reader.commits.some(({ records }) => records > 0);
+
+/** Why an export would hold nothing, where the run's counts can tell. */
+export function whyEmpty(source: ExportSource, format: Format): string | undefined {
+  const { run, reader } = source;
+  const has = (count: (commit: Commit) => number): boolean => reader.commits.some((commit) => count(commit) > 0);
+  const isOfRecords = format === 'records' || ((format === 'csv' || format === 'parquet') && hasRecords(source));
+  if ((isOfRecords || format === 'history') && !hasRecords(source)) return 'The job extracts no records.';
+  if (isOfRecords) return has(({ records }) => records) ? undefined : `Run ${run.run} has found no records.`;
+  if (format === 'changes') return has(({ changes }) => changes) ? undefined : `Run ${run.run} has found no changes.`;
+  if (format === 'history') return undefined;
+  const listsFailures = ['pages', 'csv', 'parquet', 'warc', 'cdxj'].includes(format);
+  const hasPages = has(({ counts }) => counts.succeeded + (listsFailures ? counts.failed + counts.disregarded : 0));
+  // A later run exports the pages that it has taken over, too.
+  return hasPages || run.run > 1 ? undefined : `Run ${run.run} has fetched no pages.`;
+}
 
 /** The pages as Markdown, with those that are removed or left out and those that give no text. */
 export async function* corpusOf({ backend, reader, job, options }: ExportSource): AsyncGenerator<CorpusEntry> {
@@ -170,6 +186,8 @@ export async function exportContent(source: ExportSource, format: Format): Promi
     default:
       if (format === 'history' && formatOf(options.filename) === 'csv')
         return csvTable(await changeHistory(backend, run), HISTORY_COLUMNS);
+      if (format === 'markdown' && /\.zip$/i.test(options.filename ?? ''))
+        return (await import('../exports/markdown-zip.ts')).markdownZip(corpusOf(source));
       if (format === 'markdown' && !options.json)
         return lines(ROWS.markdown(source), (row) => markdownDocument({ markdown: '', ...row }));
       return lines<object>(ROWS[format](source), (row) => printable(JSON.stringify(row)));
