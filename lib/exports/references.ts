@@ -11,8 +11,15 @@ const LAZY_SOURCES = {
   srcset: ['data-srcset', 'data-lazy-srcset'],
 };
 
+/** In `image-set()` a plain string is an address too. */
+const IMAGE_SET = /image-set\((?:"[^"\n]*"|'[^'\n]*'|\([^()]*\)|[^()"';{}])*\)/gi;
+const withUrlsInImageSets = (css: string): string =>
+  css.replace(IMAGE_SET, (set) =>
+    set.replace(/(?:url|type)\([^()]*\)|("[^"]*"|'[^']*')/gi, (all, text?: string) => (text ? `url(${text})` : all)),
+  );
+
 export const rewriteStyle = (css: string, rewrite: Rewrite): string =>
-  css.replace(CSS_REFERENCES, (written: string, ...groups: (string | undefined)[]) => {
+  withUrlsInImageSets(css).replace(CSS_REFERENCES, (written: string, ...groups: (string | undefined)[]) => {
     const reference = groups.slice(0, 5).find((group) => group !== undefined);
     if (!reference || /^\s*(?:#|data:)/i.test(reference)) return written;
     return `${written.startsWith('@') ? '@import ' : ''}url("${rewrite(reference.replace(/\\([^\da-f])/gi, '$1'))}")`;

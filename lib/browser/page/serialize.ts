@@ -24,6 +24,23 @@ export function copyOf(dom: Dom): Document {
   return inert;
 }
 
+const rulesOf = (sheet: CSSStyleSheet): string =>
+  [...sheet.cssRules].map(({ cssText }) => cssText.replace(/<\/(?=style)/gi, '<\\/')).join('\n');
+
+/** Rules that a script has inserted or adopted are in no element's text, so a copy would lack them. */
+function writeScriptRules(inert: Document): void {
+  const [styles, copies] = [document.querySelectorAll('style'), inert.querySelectorAll('style')];
+  const added = (): Element => (inert.head ?? inert.documentElement).appendChild(inert.createElement('style'));
+  for (const [at, { sheet, textContent }] of [...styles].entries()) {
+    if (!sheet) continue;
+    const written = new CSSStyleSheet();
+    written.replaceSync(textContent.replace(/@import[^;]*;/g, 'a{}'));
+    if (sheet.cssRules.length <= written.cssRules.length) continue;
+    (styles.length === copies.length ? copies[at]! : added()).textContent = rulesOf(sheet);
+  }
+  for (const sheet of document.adoptedStyleSheets) added().textContent = rulesOf(sheet);
+}
+
 /**
  * `inert` is a copy of the page. Links that the page no longer shows, and `frameLinks`, go into a hidden list at the end.
  * `url` is what the page is stored as, which its scripts may have changed since.
@@ -39,6 +56,7 @@ export function serialize(dom: Dom, inert: Document, url: string, frameLinks: st
   }
 
   if (!inert.documentElement) return '';
+  writeScriptRules(inert);
   for (const element of inert.querySelectorAll('noscript,meta[charset],meta[http-equiv=content-type i]'))
     element.remove();
   for (const link of inert.querySelectorAll('a[href*="?id="]'))
