@@ -9,7 +9,7 @@ import { storageFault } from '../backends/local/faults.ts';
 import { isCorruption, openSqlite, removeSqlite, type SqliteFile } from '../backends/local/sqlite.ts';
 import { GossamerError, messageOf } from '../errors.ts';
 
-const VERSION = 5;
+const VERSION = 6;
 const SETTINGS = 'PRAGMA file.journal_mode = WAL; PRAGMA file.synchronous = NORMAL';
 
 export interface IndexFile {

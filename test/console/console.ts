@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
 import { expect, onTestFinished } from 'vitest';
+import { runsInProcess } from '../../lib/backends/ports.ts';
 import { startConsole } from '../../lib/console/server/server.ts';
+import { createService } from '../../lib/controller/local/service.ts';
 import { useBrowser } from '../support/browser.ts';
 import { gossamer, scratch } from '../support/cli.ts';
 import { until } from '../support/sites.ts';
@@ -22,6 +24,9 @@ export const jobFile = (job) => scratch({ 'job.yaml': job })('job.yaml');
 /** Waits until the elements have these texts. */
 export const expectTexts = (locator, texts) =>
   expect.poll(() => locator.allTextContents(), { timeout: PATIENCE }).toEqual(texts);
+
+export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+export const expectState = (page, state) => expectTexts(page.locator('#top .badge'), [state]);
 
 export async function lookAt(page, name) {
   for (const [width, colorScheme] of [
@@ -91,6 +96,15 @@ export function useConsole(cli) {
       const opened = await open(server.url + path, 'right');
       onTestFinished(server.close);
       return { ...opened, url: server.url };
+    },
+    /** The same with a service for this folder of job files, which drives the runs on a laptop. */
+    async servedWith(folder, path = '') {
+      const { backend } = cli.end;
+      const service = runsInProcess(backend) ? createService(backend, folder, { onNews() {} }) : undefined;
+      await service?.look();
+      const server = await startConsole(backend, { port: 0, token: 'right', service });
+      onTestFinished(() => server.close().then(service?.close));
+      return { ...(await open(server.url + path, 'right')), url: server.url };
     },
     /** The real command. */
     async serve(args = [], env = {}) {

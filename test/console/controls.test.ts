@@ -4,10 +4,7 @@ import { KINDS } from '../support/backends.ts';
 import { itWithBrowser as it } from '../support/browser.ts';
 import { scratch, useCli } from '../support/cli.ts';
 import { links, startSite, until } from '../support/sites.ts';
-import { expectAccessible, expectTexts, jobFile, lookAt, PATIENCE, useConsole } from './console.ts';
-
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
-const expectState = (page, state) => expectTexts(page.locator('#top .badge'), [state]);
+import { expectAccessible, expectState, expectTexts, jobFile, lookAt, PATIENCE, press, useConsole } from './console.ts';
 
 describe.each(KINDS)('the controls on %s', (kind) => {
   const cli = useCli(kind);
@@ -30,11 +27,20 @@ describe.each(KINDS)('the controls on %s', (kind) => {
     site.routes['/flaky'] = { status: 429, headers: { 'retry-after': '600' } };
     site.routes['/'] = links('/flaky', '/waits');
     await page.goto(url);
-    await press(page.getByRole('row', { name: /^shop / }), 'Run now');
+    await page
+      .getByRole('row', { name: /^shop / })
+      .getByRole('button', { name: 'Run now' })
+      .dblclick({ delay: 120 });
+    await page.waitForURL(/jobs\/shop/);
+    expect(await page.locator('main').textContent()).not.toMatch(/Not running|No process/);
     await until(() => site.hits.some(({ status }) => status === 429));
-    await press(page, 'Pause');
+    await page.goto(url);
+    await page.getByText(/asks the crawl to wait.* The next try is at .* UTC\./).waitFor();
+    await lookAt(page, `held-${kind}`);
+    await page.getByRole('link', { name: 'shop' }).click();
+    await page.getByRole('button', { name: 'Pause' }).dblclick({ delay: 120 });
     await expectState(page, 'Paused');
-    await page.getByText('Add seeds, set workers or export').click();
+    await page.getByText('Add seeds or set workers').click();
     await page.getByLabel('Workers').fill('3');
     await press(page, 'Set workers');
     await page.getByText('Workers, now 3').waitFor();
@@ -52,9 +58,8 @@ describe.each(KINDS)('the controls on %s', (kind) => {
     await lookAt(page, `frontier-${kind}`);
     await press(page, 'Stop');
     await expectState(page, 'Finished: aborted');
-    await page.getByText('Add seeds or export').click();
-    await page.getByLabel('Export of run 2').selectOption('pages');
-    const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download')]);
+    await page.getByRole('link', { name: 'Downloads' }).click();
+    const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download Pages')]);
     expect(download.suggestedFilename()).toBe('shop-run-2-pages.jsonl');
     expect(readFileSync(await download.path(), 'utf8')).toBe(
       (await cli.ok('export', 'shop', '--format', 'pages')).stdout,
@@ -94,7 +99,7 @@ describe('a console on a laptop', () => {
     await expectTexts(page.locator('#refusals li'), [expect.stringMatching(/typo\.yaml[^]*schedul/)]);
     await page.getByLabel('URL').fill('ftp://shop.example/');
     await press(page, 'Start crawl');
-    await page.getByRole('status').getByText('cannot be crawled').waitFor();
+    await page.locator('#url-problem').getByText('cannot be crawled').waitFor();
     await page.getByText('Options', { exact: true }).click();
     await lookAt(page, 'jobs');
     await expectAccessible(page);
@@ -131,8 +136,7 @@ describe('a console on a laptop', () => {
     await second.ended;
     const third = await serve([files()]);
     await page.goto(`${third.url}jobs/${name}?token=${third.token}`);
-    await expectState(page, 'Not running');
-    await press(page, 'Resume');
+    await until(async () => (await cli.status(name)).attended);
     await expectState(page, 'Running');
   });
 

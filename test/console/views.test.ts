@@ -26,7 +26,10 @@ it("shows the shop's second run, served and as one file", async () => {
     expect((await page.locator('#changes .badge').allTextContents()).sort().join()).toBe(
       'added,changed,changed,removed',
     );
-    expect(await page.locator('#coverage').textContent()).toMatch(/other hosts.* are not checked.*scope\.checkLinks/);
+    const setting = name === 'saved' ? 'scope.checkLinks' : '“Check links to other hosts” in Settings';
+    expect(await page.locator('#coverage').textContent()).toMatch(
+      new RegExp(`other hosts.* are not checked.*${setting}.*Images, styles and scripts were not checked`),
+    );
     await lookAt(page, name);
   }
   if (process.env.SCREENSHOTS) {
@@ -83,7 +86,8 @@ it('pages a long list, and finds one product with its history and its change', a
   for (const id of ['records', 'prices', 'changes']) await expectTexts(page.locator(`#${id} a`), ['Jug 158']);
   await lookAt(page, 'search');
   await box.fill('dishwashers');
-  await expectTexts(page.locator('#text a'), ['Shelf']);
+  await expectTexts(page.locator('#text li > a'), ['Shelf']);
+  await expectTexts(page.locator('#text mark'), ['dishwasher']);
   await page.goto(page.url().replace(/\?.*/, '/pages?result=stored&pages-page=9'));
   expect(await page.locator('#pages tbody tr').count()).toBe(11);
   await lookAt(page, 'pages');
@@ -193,7 +197,9 @@ it('names every page that leads to a broken link, and checks other hosts without
   expect(await sorted(lost(file.page).locator('li a:visible'))).toEqual(short(site.origin, ...Object.keys(linking)));
 
   const { page, troubles } = await served('jobs/links/failures');
-  await expectTexts(page.locator('#coverage'), ['3 URLs outside the crawl were checked.']);
+  await expectTexts(page.locator('#coverage'), [
+    expect.stringMatching(/^3 URLs outside the crawl were checked\. Images/),
+  ]);
   await expectTexts(page.locator('#refused [data-label=URL]'), short(site.origin, 'members'));
   await expectTexts(page.locator('#broken header p'), ['2 URLs']);
   await expectTexts(page.locator('#broken tr', { hasText: '/dead' }).locator('li'), [

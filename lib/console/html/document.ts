@@ -9,7 +9,7 @@ export interface Page {
   body: Content;
   /** The search box: where it leads, and the filters that it keeps. */
   search?: { label: string; query?: string; path?: string; kept?: [name: string, value: string][] };
-  /** How long a served page waits between updates. */
+  /** How long a served page waits between updates. With 0 it makes none. */
   refreshMs?: number;
   isSignedOut?: true;
 }

@@ -1,5 +1,6 @@
 /** The pieces that views are made of. */
 import { hash } from 'node:crypto';
+import { domainToUnicode } from 'node:url';
 import { clipped, type Content, type Html, markup } from './markup.ts';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'calm' | 'quiet';
@@ -14,7 +15,25 @@ export interface TableRow {
 
 export const idOf = (...names: string[]): string => `k${hash('sha1', names.join(' '), 'hex').slice(0, 12)}`;
 
-export const shortUrl = (url: string): string => clipped(url.replace(/^https?:\/\//, ''));
+/** Spaces and unseen characters would hide where a URL ends. */
+function readable(escapes: string): string {
+  try {
+    return decodeURIComponent(escapes).replace(/[\p{C}\p{Z}]/gu, encodeURIComponent);
+  } catch {
+    return escapes;
+  }
+}
+
+/** As an address bar shows it. Escapes of ASCII stay, since they may mean something else than their character. */
+export const readableUrl = (url: string): string =>
+  url
+    .replace(
+      /^(\w+:\/\/)([^/:]*xn--[^/:]*)/,
+      (_, scheme: string, host: string) => scheme + (domainToUnicode(host) || host),
+    )
+    .replace(/(?:%[89a-f][\da-f])+/gi, readable);
+
+export const shortUrl = (url: string): string => clipped(readableUrl(url).replace(/^https?:\/\//, ''));
 
 /** Anything but a web address stays text. */
 export const externalLink = (url: string, label = shortUrl(url)): Html =>

@@ -108,6 +108,29 @@ summary { width: fit-content; cursor: pointer; color: var(--soft); font-size: 12
 label > span { display: block; color: var(--soft); font-size: 12.5px; margin-bottom: 2px; }
 label.check { display: flex; align-items: center; gap: 6px; }
 textarea { display: block; resize: vertical; }
+.button { display: inline-block; padding: 7px 12px; border: 1px solid var(--edge); border-radius: 8px; background: var(--card); color: var(--ink); font-weight: 500; white-space: nowrap; text-decoration: none; }
+button.bad { color: var(--bad); border-color: var(--bad); }
+:disabled { color: var(--soft); background: var(--page); border-style: dashed; }
+[aria-invalid] { border-color: var(--bad); box-shadow: 0 0 0 1px var(--bad); }
+.problem { color: var(--bad); font-size: 13px; font-weight: 500; white-space: pre-line; overflow-wrap: anywhere; } .problem:not(:empty) { margin: 4px 0; }
+.input small { display: block; margin-top: 2px; }
+.group { margin: 0; padding: 0; border: 0; min-width: 0; } .group + .group { margin-top: 14px; }
+.group .fields { grid-template-columns: repeat(auto-fill, minmax(min(280px, 100%), 1fr)); align-items: start; }
+.group legend { float: left; width: 100%; padding: 0 0 6px; font-weight: 500; } legend + * { clear: both; }
+.group + :is(.entry, .new-alert) { padding-top: 14px; border-top: 1px solid var(--line); }
+.entry .check-input { grid-column: 1 / -1; }
+.pairs .fields { max-width: 736px; } #seeds .fields { grid-template-columns: minmax(0, 1fr); }
+label.check input { flex: none; }
+.for-url, .for-email, .for-alert { display: none; }
+.new-alert:has([value=email]:checked) ~ :is(.for-email, .for-alert),
+.new-alert:not(:has([value=email]:checked, [value='']:checked)) ~ :is(.for-url, .for-alert) { display: block; }
+.after { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 12px; margin-top: 12px; color: var(--soft); } .after button:not(.main, .bad) { color: var(--ink); }
+section > p.after:last-child, #new .after { margin-bottom: 0; } #new .after button { min-width: 160px; }
+.start { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 1fr); gap: 12px 28px; }
+#settings { display: grid; gap: 16px; grid-template-columns: minmax(0, 1fr); }
+.save { position: sticky; bottom: 0; margin: -8px 0; padding: 10px 0; background: var(--page); border-top: 1px solid var(--line); } .save button { min-width: 120px; }
+html:has(.save) { scroll-padding-bottom: 80px; } body:has(.save) #message:not(:empty) { bottom: 68px; }
+#yaml-input { font: 13px/1.55 ui-monospace, Menlo, Consolas, monospace; }
 
 svg { display: block; width: 100%; overflow: visible; }
 svg * { vector-effect: non-scaling-stroke; }
@@ -122,6 +145,12 @@ svg * { vector-effect: non-scaling-stroke; }
 .key::before { content: ''; display: inline-block; width: 8px; height: 8px; margin: 0 5px 0 10px; border-radius: 50%; background: var(--tone); }
 .shares, .hits { list-style: none; display: grid; gap: 12px; overflow-wrap: anywhere; }
 .cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(290px, 100%), 1fr)); gap: 24px 36px; }
+mark { color: inherit; font-weight: 600; border-radius: 3px; background: color-mix(in srgb, var(--warn) 20%, transparent); }
+h3 { font-size: 14px; font-weight: 600; } h3 small { font-weight: 400; }
+.downloads { list-style: none; display: grid; grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)); gap: 18px 48px; }
+.downloads li { display: flex; justify-content: space-between; align-items: start; gap: 16px; }
+.downloads li > span { padding: 8px 12px; }
+#compare-form { flex-wrap: wrap; max-width: 720px; margin-bottom: 14px; } #compare-form label { flex: 1 1 220px; }
 .trend { color: var(--tone); }
 
 @media (min-width: 721px) { .number + :not(.number) { padding-left: 16px; } }
@@ -132,7 +161,7 @@ svg * { vector-effect: non-scaling-stroke; }
   section, .forms, #figures, #notes:not(:empty) { padding: 14px; }
   .title { gap: 8px 10px; } .title .badge { margin-right: auto; } .title .actions { margin: 0; }
   .tabs { gap: 0 18px; }
-  .pair { grid-template-columns: minmax(0, 1fr); gap: 12px; }
+  .pair, .start { grid-template-columns: minmax(0, 1fr); gap: 12px; }
   #figures dd { font-size: 20px; }
   input, select, textarea { font-size: 16px; }
   thead { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden; }

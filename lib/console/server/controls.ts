@@ -4,29 +4,27 @@ import { retryUrls } from '../../controller/edits/retry.ts';
 import { type JobEntry, jobNamed, openRun } from '../../controller/jobs/jobs.ts';
 import { addSeeds } from '../../controller/jobs/seeds.ts';
 import { ask, isEnding } from '../../controller/lifecycle/requests.ts';
-import type { Service } from '../../controller/local/service.ts';
 import { GossamerError } from '../../errors.ts';
-import { parseJob } from '../../job/file.ts';
 import { seedUrlOf } from '../../job/seed.ts';
 import { changeWorkers, pauseRun, resumeRun, stopRun } from '../../operations/control.ts';
-import { startNewJob, startNextRun } from '../../operations/crawl.ts';
+import { startNextRun } from '../../operations/crawl.ts';
+import type { Engine } from '../../operations/settings/index.ts';
 import { isJobLocked } from '../../run/job-lock.ts';
 import { latestRun, readRun, type Run } from '../../run/run.ts';
 import { counted } from '../../wording.ts';
+import type { Form } from '../settings/field.ts';
 import { runPath } from '../views/paths.ts';
 
-export type Form = Record<string, string | undefined>;
-
-/** `path` is where the page goes next. */
 export interface Done {
   message: string;
+  /** Where the page goes next. */
   path?: string;
-}
-
-/** On a laptop the service drives the runs. A stack drives its own. */
-export interface Engine {
-  backend: Backend;
-  service?: Service;
+  /** It is loaded anew even if it is there already. */
+  reloads?: boolean;
+  /** The message is bad news, and stays until it is dismissed. */
+  isBad?: boolean;
+  /** Why nothing was done, each with the name of the field that it belongs beside. */
+  problems?: { field?: string; line?: number; message: string }[];
 }
 
 export async function namedJob(backend: Backend, { job = '', id }: Form): Promise<JobEntry> {
@@ -45,26 +43,10 @@ async function latestOf(backend: Backend, form: Form): Promise<Run> {
   );
 }
 
-const starting = ({ run, name }: Run): Done => ({ message: `Run ${run} of ${name} is starting.`, path: runPath(name) });
-
-async function crawl({ backend, service }: Engine, form: Form): Promise<Done> {
-  const url = seedUrlOf(form.url?.trim() ?? '');
-  const [name, contact, pages, delay] = [form.name, form.contact, form.pages, form.delay].map(
-    (text) => text?.trim() || undefined,
-  );
-  const written = {
-    name,
-    contact,
-    seeds: [url],
-    scope: { embeds: Boolean(form.embeds), checkLinks: form.checkLinks ? true : undefined },
-    limits: { pages },
-    politeness: { delay },
-    extract: form.products ? [{ type: 'product' }] : [],
-  };
-  // As JSON it loses the fields that were left empty.
-  const definition = parseJob(JSON.parse(JSON.stringify(written)), { name: new URL(url).hostname, folder: '.' });
-  return starting(await startNewJob(backend, definition, service));
-}
+export const starting = ({ run, name }: Run): Done => ({
+  message: `Run ${run} of ${name} is starting.`,
+  path: runPath(name),
+});
 
 const runNow = async ({ backend, service }: Engine, form: Form): Promise<Done> =>
   starting(await startNextRun(backend, await namedJob(backend, form), service));
@@ -108,7 +90,6 @@ async function workers({ backend }: Engine, form: Form): Promise<Done> {
 }
 
 export const CONTROLS = {
-  crawl,
   run: runNow,
   pause: asking(pauseRun, 'pause'),
   resume: asking(resumeRun, 'go on'),

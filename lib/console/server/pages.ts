@@ -1,16 +1,17 @@
 /** Finds the page that an address names. */
 import { findJob } from '../../controller/jobs/jobs.ts';
 import { GossamerError } from '../../errors.ts';
+import type { Engine } from '../../operations/settings/index.ts';
 import { readRunStatus } from '../../report/status/run-status.ts';
 import { findRun, isBeingDeleted, latestRun } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import type { Page } from '../html/document.ts';
+import { settingsPage } from '../settings/page.ts';
 import type { Address, Served } from '../views/context.ts';
 import { runPage } from '../views/index.ts';
 import { unstartedJobPage } from '../views/jobs.ts';
 import { runPath } from '../views/paths.ts';
 import type { Access } from './access.ts';
-import type { Engine } from './controls.ts';
 
 export interface Site extends Engine, Pick<Served, 'catalogs' | 'indexing' | 'closing' | 'slowly'> {
   access: Access;
@@ -38,6 +39,7 @@ export async function jobPage(site: Site, address: Address, { name, number, view
         : `There is no job named ${name}. It may have been deleted.`,
     );
   shownJobs.add(name);
+  if (view === 'settings') return settingsPage(site, entry, address.parameters.as === 'yaml');
   const latest = await latestRun(backend, entry.id);
   if (!latest) return unstartedJobPage(entry);
   const run = number ? await findRun(backend, { job: entry.id, run: Number(number) }) : latest;

@@ -9,13 +9,16 @@ import { codeOf, GossamerError, messageOf } from '../../errors.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { type Page, servedDocuments } from '../html/document.ts';
 import { markup } from '../html/markup.ts';
+import { SETTINGS_CONTROLS } from '../settings/controls.ts';
+import type { Form } from '../settings/field.ts';
 import { type Role, storedContent } from '../stored/content.ts';
 import { type Address, changedPath } from '../views/context.ts';
 import { VIEWS } from '../views/index.ts';
 import { jobsPage } from '../views/jobs.ts';
+import { inPageWords } from '../views/page-words.ts';
 import { isForeignLoad, isFromOwnPage } from './access.ts';
 import { API_PATH } from './api.ts';
-import { CONTROLS, type Form } from './controls.ts';
+import { CONTROLS } from './controls.ts';
 import { download } from './download.ts';
 import { jobPage, type Site } from './pages.ts';
 
@@ -31,7 +34,12 @@ const STATUSES: Record<string, Status> = {
   BUSY: 409,
   WRONG_STATE: 409,
 };
-const TITLES: Record<number, string> = { 400: 'Not understood', 404: 'Not found', 500: 'This could not be read' };
+const TITLES: Record<number, string> = {
+  400: 'Not understood',
+  404: 'Not found',
+  409: 'Not now',
+  500: 'This could not be read',
+};
 
 const HEADERS = {
   'cross-origin-resource-policy': 'same-origin',
@@ -61,7 +69,7 @@ async function formOf(c: Exchange): Promise<Form> {
     return Object.fromEntries(new URLSearchParams(await c.req.text()));
   throw new GossamerError(
     'USAGE',
-    'A form may hold up to 1 MB, and must state its length. "gossamer seeds import" takes a longer list.',
+    'A form may hold up to 1 MB, and must state its length. Add a longer list in parts.',
   );
 }
 
@@ -79,10 +87,14 @@ export function createRoutes(site: Site, api: Api): Hono<Env> {
     if (status === 401) c.header('www-authenticate', 'Bearer');
     const title = message.endsWith('has been deleted.') ? 'Deleted' : (TITLES[status] ?? 'Refused');
     const body = markup`<h1>${title}</h1><p role="alert">${message}</p><p><a href="/">All jobs</a></p>`;
-    return html(c, status === 401 ? signInPage(message) : { title, body }, status);
+    return html(
+      c,
+      status === 401 ? signInPage(message) : { title, body, ...(c.req.method === 'POST' && { refreshMs: 0 }) },
+      status,
+    );
   }
 
-  app.onError((error, c) => refuse(c, STATUSES[codeOf(error)] ?? 500, messageOf(error)));
+  app.onError((error, c) => refuse(c, STATUSES[codeOf(error)] ?? 500, inPageWords(messageOf(error))));
   app.notFound((c) => refuse(c, 404, `The console has no such ${c.req.method === 'POST' ? 'control' : 'page'}.`));
   app.use(async (c, next) => {
     for (const [name, value] of Object.entries(HEADERS)) c.env.outgoing.setHeader(name, value);
@@ -107,8 +119,11 @@ export function createRoutes(site: Site, api: Api): Hono<Env> {
   app.post('/do/export', async (c) =>
     download(backend, await formOf(c), c.env.outgoing).then(() => RESPONSE_ALREADY_SENT),
   );
-  for (const [name, control] of Object.entries(CONTROLS))
-    app.post(`/do/${name}`, async (c) => c.json(await control(site, await formOf(c))));
+  for (const [name, control] of Object.entries({ ...CONTROLS, ...SETTINGS_CONTROLS }))
+    app.post(`/do/${name}`, async (c) => {
+      const done = await control(site, await formOf(c));
+      return c.json(done, done.problems ? 400 : 200);
+    });
 
   // A sandboxed page sends no cookie, so the secret in the address stands for one.
   app.get('/stored/:grant/:name/:number{[0-9]+}/:role{(?:page|part|screenshot)}', async (c, next) => {
@@ -132,7 +147,9 @@ export function createRoutes(site: Site, api: Api): Hono<Env> {
   app.get('/', async (c) => html(c, await jobsPage(backend, addressOf(c), service)));
   for (const path of ['/jobs/:name/:number{[1-9][0-9]*}/:view?', '/jobs/:name/:view?'] as const)
     app.get(path, async (c) =>
-      VIEWS.has(c.req.param('view') ?? '') ? html(c, await jobPage(site, addressOf(c), c.req.param())) : c.notFound(),
+      VIEWS.has(c.req.param('view') ?? '') || c.req.param('view') === 'settings'
+        ? html(c, await jobPage(site, addressOf(c), c.req.param()))
+        : c.notFound(),
     );
   return app;
 }

@@ -7,11 +7,13 @@ import { withSpool } from '../../fetch/body/spool.ts';
 import { redirectTarget } from '../../fetch/headers.ts';
 import { formatSize } from '../../job/units.ts';
 import type { Catalogs } from '../../query/catalog/catalogs.ts';
-import { partAt } from '../../query/catalog/queries.ts';
+import { hasPartFailed, partAt } from '../../query/catalog/queries.ts';
+import { findRun, isBeingDeleted } from '../../run/run.ts';
 import { markup } from '../html/markup.ts';
 import { runPath, withParameters } from '../views/paths.ts';
 import { MOST_REDIRECTS, type Source, storedAt } from './lookup.ts';
 import { type Addresses, rewriteCss, rewriteHtml } from './rewrite.ts';
+import { withSprites } from './unscripted.ts';
 
 /** A `page` is shown in a frame, and a `part` is loaded by one. */
 export type Role = 'page' | 'part' | 'screenshot';
@@ -20,6 +22,7 @@ export type Role = 'page' | 'part' | 'screenshot';
 export const SANDBOX = 'allow-top-navigation-by-user-activation';
 
 const LONGEST_WAIT_FOR_PARTS = 30_000;
+const MOST_RUNS_BACK = 10;
 
 const HEADERS = {
   'content-security-policy':
@@ -47,24 +50,41 @@ export const readStored = ({ backend, run }: Source, capture: Capture): Promise<
     return { page: new Document(whole.source), size: whole.size };
   });
 
+/** What a browser fetched in this run, or if it asked in vain, in the last run before that got it. */
+async function fetchedPart(
+  { backend, run, job }: Source,
+  catalogs: Catalogs,
+  url: string,
+): Promise<Capture | undefined> {
+  for (let number = run.run; number > Math.max(0, run.run - MOST_RUNS_BACK); number--) {
+    const earlier = number === run.run ? run : await findRun(backend, { job: run.job, run: number });
+    if (!earlier || isBeingDeleted(earlier)) continue;
+    const { catalog } = await catalogs.of(earlier, job, LONGEST_WAIT_FOR_PARTS);
+    const part = partAt(catalog, url);
+    if (part || (earlier === run && !hasPartFailed(catalog, url))) return part;
+  }
+  return undefined;
+}
+
+/** An error's body is no image or style sheet, so an earlier run's takes its place. */
 async function findPart(
   source: Source,
   catalogs: Catalogs,
   url: string,
   redirects = MOST_REDIRECTS,
 ): Promise<Capture | undefined> {
-  const entry = await storedAt(source, url);
+  const entry = await storedAt(source, url, ({ status }) => status < 400);
   const own = entry && pageOf(entry.outcome)!.body;
   if (entry?.run === source.run.run) return own;
-  const part = partAt((await catalogs.of(source.run, source.job, LONGEST_WAIT_FOR_PARTS)).catalog, url);
+  const part = await fetchedPart(source, catalogs, url);
   if (!part) return own;
   const location = redirectTarget((await readStored(source, part)).page.head, url);
   return location && redirects > 0 ? findPart(source, catalogs, location, redirects - 1) : part;
 }
 
-function asPage(page: Document, size: number, addresses: Addresses, isRendered: boolean): Response {
+/** What is no HTML, as a frame can show it. */
+function asPage(page: Document, size: number, addresses: Addresses): Response {
   const { url, type } = page;
-  if (page.isHtml) return reply(200, 'text/html', rewriteHtml(page.text, url, addresses, isRendered));
   if (type.startsWith('image/'))
     return reply(
       200,
@@ -82,7 +102,11 @@ function asPage(page: Document, size: number, addresses: Addresses, isRendered: 
 /** As an attachment it can be an image or a font, and never a document. */
 function asPart(page: Document, size: number, addresses: Addresses): Response {
   if (size > MAX_READ_BYTES)
-    return reply(413, 'text/plain', `This is ${formatSize(size)}. "gossamer get" writes it to a file.`);
+    return reply(
+      413,
+      'text/plain',
+      `This is ${formatSize(size)}, which is too large to show. The web archive under Downloads has it.`,
+    );
   const headers = { 'content-disposition': 'attachment' };
   if (page.type === 'text/css') return reply(200, page.type, rewriteCss(page.text, page.url, addresses), headers);
   const isMedia = /^(?:(?:image|font|audio|video)\/[\w.+-]+|application\/pdf)$/.test(page.type);
@@ -107,7 +131,12 @@ export async function storedContent(
     role === 'screenshot' ? answer?.screenshot : answer ? readableOf(answer) : await findPart(source, catalogs, url);
   if (!capture) return reply(404, 'text/plain', `Run ${source.run.run} has not stored ${url}`);
   const { page, size } = await readStored(source, capture);
-  return role === 'page'
-    ? asPage(page, size, addresses, answer?.rendered !== undefined)
-    : asPart(page, size, addresses);
+  if (role !== 'page') return asPart(page, size, addresses);
+  if (!page.isHtml) return asPage(page, size, addresses);
+  const html = await withSprites(page.text, page.url, async (url) => {
+    const part = await findPart(source, catalogs, url);
+    const sprite = part && (await readStored(source, part)).page;
+    return sprite?.type === 'image/svg+xml' ? sprite.text : undefined;
+  });
+  return reply(200, 'text/html', rewriteHtml(html, page.url, addresses, answer?.rendered !== undefined));
 }

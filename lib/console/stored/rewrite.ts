@@ -5,8 +5,9 @@
  */
 import { randomBytes } from 'node:crypto';
 import { Parser } from 'htmlparser2';
-import { lazySourcesOf, rewriteSrcset, rewriteStyle } from '../../exports/references.ts';
+import { rewriteSrcset, rewriteStyle } from '../../exports/references.ts';
 import { escapeHtml } from '../html/markup.ts';
+import { asIfScriptsRan } from './unscripted.ts';
 
 /** Each returns the console's own address for an absolute URL. */
 export interface Addresses {
@@ -34,7 +35,6 @@ function attributesOf(tag: string, written: Attributes, base: string, addresses:
   const own = Object.fromEntries(
     Object.entries(written).filter(([name]) => !DROPPED.test(name) && !/["'<]/.test(name)),
   );
-  Object.assign(own, lazySourcesOf(tag, own));
   const isLink = tag === 'a' || tag === 'area';
   const address = isLink ? addresses.link : tag.endsWith('frame') ? addresses.frame : addresses.part;
   for (const name of SOURCES) {
@@ -68,8 +68,9 @@ export function rewriteHtml(html: string, url: string, addresses: Addresses, isR
   }
 
   const parser: Parser = new Parser({
-    onopentag(tag, written, isImplied) {
+    onopentag(tag, given, isImplied) {
       if (isImplied) return;
+      const written = asIfScriptsRan(tag, given);
       const [start, end] = [parser.startIndex, parser.endIndex + 1];
       if (tag === 'base' && written.href) base ??= URL.parse(written.href, url)?.href;
       if (tag === 'style') styleStart = end;

@@ -6,6 +6,7 @@ import { externalLink, shortUrl } from '../html/elements.ts';
 import { type Html, markup } from '../html/markup.ts';
 import type { Slowly } from '../server/slow-work.ts';
 import type { Source } from '../stored/lookup.ts';
+import { inPageWords } from './page-words.ts';
 import { type Parameters, withParameters } from './paths.ts';
 
 /** The address of a served page. */
@@ -47,6 +48,9 @@ export const viewPath = ({ base }: Served, view: string, parameters: Parameters 
 /** The same page with some parameters changed. */
 export const changedPath = ({ path, parameters }: Address, changes: Parameters): string =>
   withParameters(path, { ...parameters, ...changes });
+
+/** A saved report has no controls to name, so it keeps the commands. */
+export const worded = ({ served }: Context, text: string): string => (served ? inPageWords(text) : text);
 
 /** Leads to the URL's own view, or from a saved report to the site. */
 export const urlLink = ({ served }: Context, url: string, label = shortUrl(url)): Html =>

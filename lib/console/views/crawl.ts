@@ -20,7 +20,8 @@ export function toneOfCode(code: number): Tone {
   return code >= 400 ? 'warn' : code >= 300 ? 'calm' : 'good';
 }
 
-export const codeText = (code: number): string => `${code} ${meaningOf(code)}`;
+/** The crawl log's own codes are negative, and mean nothing to a reader. */
+export const codeText = (code: number): string => (code > 0 ? `${code} ${meaningOf(code)}` : meaningOf(code));
 
 const pagesLink = ({ served }: Context, filter: Parameters, label: Content): Content =>
   served ? markup`<a href="${viewPath(served, 'pages', filter)}">${label}</a>` : label;

@@ -1,16 +1,20 @@
 /** The URLs that gave no page, with the pages that link to them. */
+import { usesBrowser } from '../../job/needs.ts';
 import { meaningOf } from '../../report/files/codes.ts';
 import { counted, figure } from '../../wording.ts';
 import type { Result } from '../../archive/verdict.ts';
 import type { PageEntry } from '../../query/catalog/entries.ts';
-import { countPages, pagesIn } from '../../query/catalog/queries.ts';
+import { countPages, troubledPagesIn } from '../../query/catalog/queries.ts';
 import { type Referrer, referrersOf } from '../../query/catalog/referrers.ts';
+import { urlText } from '../../query/catalog/row-text.ts';
+import { rowWords } from '../../query/words.ts';
 import { badge, section, shortUrl, soft, subline, table } from '../html/elements.ts';
 import { clipped, type Content, type Html, markup } from '../html/markup.ts';
-import { type Context, urlLink, viewPath } from './context.ts';
+import { type Context, urlLink, viewPath, worded } from './context.ts';
 import { toneOfCode } from './crawl.ts';
 import { listSection } from './lists.ts';
-import { wordsFor } from './records.ts';
+import { inPageWords } from './page-words.ts';
+import { labelOf, wordsFor } from './records.ts';
 
 const SHOWN_REFERRERS = 5;
 /** A saved report's table shares these among its rows. */
@@ -19,7 +23,7 @@ const SAVED_REFERRERS = 20_000;
 export const answerCell = ({ code, reason, result }: PageEntry): Html =>
   result === 'kept'
     ? markup`${badge('quiet', 'Not reached')} ${soft('kept from an earlier run')}`
-    : markup`${badge(result === 'broken' || result === 'refused' ? 'warn' : toneOfCode(code), code)} ${soft(clipped(reason ?? meaningOf(code)))}`;
+    : markup`${badge(result === 'broken' || result === 'refused' ? 'warn' : toneOfCode(code), code > 0 ? code : labelOf(result))} ${soft(clipped(inPageWords(reason ?? meaningOf(code))))}`;
 
 export const referrerLine = (context: Context, { url, through, result }: Referrer): Html =>
   markup`<li>${urlLink(context, url)}${through && subline(`through the redirect ${shortUrl(through)}`)}${
@@ -52,6 +56,9 @@ function referrersCell(context: Context, page: PageEntry, most: number): Content
   return [lines(rows.slice(0, SHOWN_REFERRERS)), total > SHOWN_REFERRERS && rest];
 }
 
+const referrerWords = ({ catalog }: Context, { url }: PageEntry, limit: number): string =>
+  rowWords(...referrersOf(catalog, url, { limit, offset: 0 }).rows.flatMap(({ url, title }) => [urlText(url), title]));
+
 function troubleSection(context: Context, id: string, title: string, result: Result, lead?: Content): Promise<Content> {
   return listSection(context, {
     id,
@@ -59,7 +66,7 @@ function troubleSection(context: Context, id: string, title: string, result: Res
     noun: ['URL'],
     view: 'failures',
     lead,
-    read: (window) => pagesIn(context.catalog, { result }, context.query, window),
+    read: (window) => troubledPagesIn(context.catalog, result, context.query, window),
     render(rows) {
       const most = context.served ? SHOWN_REFERRERS : Math.ceil(SAVED_REFERRERS / rows.length);
       return table(
@@ -67,7 +74,7 @@ function troubleSection(context: Context, id: string, title: string, result: Res
         ['URL', 'Answer', 'Linked from'],
         rows.map(({ row, words }) => ({
           key: row.url,
-          words: wordsFor(context, words),
+          words: wordsFor(context, words) && words + referrerWords(context, row, most),
           cells: [
             [urlLink(context, row.url), subline(row.isCheck && 'outside the crawl')],
             answerCell(row),
@@ -80,7 +87,8 @@ function troubleSection(context: Context, id: string, title: string, result: Res
 }
 
 /** Says what "no broken links" does and does not cover. */
-function coverageOf({ catalog, job }: Context): Html {
+function coverageOf(context: Context): Html {
+  const { catalog, job } = context;
   const [all, skipped] = [countPages(catalog, { isCheck: 1 }), countPages(catalog, { isCheck: 1, result: 'skipped' })];
   const unchecked =
     skipped > 0
@@ -89,8 +97,11 @@ function coverageOf({ catalog, job }: Context): Html {
   const text =
     all > 0 || job.scope.checkLinks
       ? `${counted(all - skipped, 'URL outside the crawl was', 'URLs outside the crawl were')} checked.${unchecked}`
-      : 'Links to other hosts, and others that leave the scope, are not checked. "scope.checkLinks: true" or "crawl --check-links" checks them without crawling them.';
-  return markup`<p id="coverage" class="soft">${text}</p>`;
+      : 'Links to other hosts, and others that leave the scope, are not checked. "scope.checkLinks: true" checks them without crawling them.';
+  const images = job.scope.embeds
+    ? ''
+    : ` Images, styles and scripts were not checked${usesBrowser(job) ? ', other than those that the browser asked for' : ''}. "scope.embeds: true" checks them too.`;
+  return markup`<p id="coverage" class="soft">${worded(context, text + images)}</p>`;
 }
 
 export async function failureSections(context: Context): Promise<Content> {

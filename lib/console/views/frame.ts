@@ -2,16 +2,16 @@
 import { formatDuration } from '../../job/units.ts';
 import { gapLines } from '../../report/check/causes.ts';
 import { diagnose, type Finding } from '../../report/status/diagnosis.ts';
-import { isAbandoned } from '../../report/status/run-status.ts';
+import { isLimit } from '../../run/limits.ts';
 import { counted, figure, hostName, minuteOf } from '../../wording.ts';
 import { countRecords, strugglingHosts } from '../../query/catalog/queries.ts';
 import { choices, note, type Tone } from '../html/elements.ts';
 import { type Content, type Html, markup } from '../html/markup.ts';
-import { type Context, type ServedContext, viewPath } from './context.ts';
+import { type Context, type ServedContext, viewPath, worded } from './context.ts';
 import { codeText } from './crawl.ts';
 import { moreControls, runButtons } from './forms.ts';
-import { runPath } from './paths.ts';
-import { runWarningsOf, stateBadge } from './state.ts';
+import { runPath, settingsPath } from './paths.ts';
+import { isLeft, runWarningsOf, stateBadge } from './state.ts';
 
 export const TABS = {
   '': 'Overview',
@@ -22,6 +22,7 @@ export const TABS = {
   failures: 'Failures',
   frontier: 'Frontier',
   runs: 'Runs',
+  downloads: 'Downloads',
 };
 
 const NEARLY_ALL = 0.9;
@@ -65,21 +66,21 @@ function oldRecordsNote({ catalog, run }: Context): Content {
   return old > 0 && note('warn', text);
 }
 
-function findingNotes({ catalog }: Context, findings: Finding[]): Content {
+function findingNotes(context: Context, findings: Finding[]): Content {
   // A host that cannot be reached is among the failures of a finished run, with the same reason.
   const failing = findings.find(({ cause }) => cause === 'failures')?.hosts ?? [];
   const isRepeat = ({ cause, hosts }: Finding): boolean =>
     cause === 'unreachable' && hosts.every((host) => failing.includes(host));
   return [
-    strugglingHosts(catalog).map(({ host, code, count, requests }) =>
+    strugglingHosts(context.catalog).map(({ host, code, count, requests }) =>
       note(
         'warn',
-        `${hostName(host)} gave ${codeText(code)} to ${figure(count)} of ${counted(requests, 'request')}, which were made again.`,
+        `${figure(count)} of ${counted(requests, 'request')} to ${hostName(host)} ended in “${codeText(code)}”.`,
       ),
     ),
     findings
       .filter((finding) => !isRepeat(finding))
-      .map(({ cause, text }) => note(FINDING_TONES[cause] ?? 'quiet', text)),
+      .map(({ cause, text }) => note(FINDING_TONES[cause] ?? 'quiet', worded(context, text))),
   ];
 }
 
@@ -97,12 +98,16 @@ export async function runFrame(context: Context): Promise<Content> {
         'calm',
         `The run is still being read. The tables hold ${Math.min(99, Math.floor(100 * catalog.share))}% of it so far.`,
       ),
-    isAbandoned(status) &&
+    isLeft(status) &&
       note('warn', `No process is running it. ${served ? 'Resume' : `"gossamer crawl ${run.name}"`} goes on with it.`),
-    status.reason && note('bad', status.reason),
+    status.reason && note('bad', worded(context, status.reason)),
+    served?.latestRun === run.run &&
+      run.state === 'FINISHED' &&
+      isLimit(run.exit) &&
+      note('calm', markup`A limit ended this run. <a href="${settingsPath(run.name)}#limits">Raise it and go on</a>.`),
     shortfalls && note(status.counts.failed > status.counts.succeeded ? 'bad' : 'warn', shortfalls),
-    status.warnings.map((warning) => note('warn', warning)),
-    gapLines(status.gaps).map((line) => note('warn', line)),
+    status.warnings.map((warning) => note('warn', worded(context, warning))),
+    gapLines(status.gaps).map((line) => note('warn', worded(context, line))),
     ['', 'records', 'prices', 'changes'].includes(served?.view ?? '') && oldRecordsNote(context),
     isOverview && findingNotes(context, findings),
   ];

@@ -3,6 +3,7 @@ import type { Page } from '../html/document.ts';
 import { section } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { type ServedContext, urlLink } from './context.ts';
+import { downloadSections } from './downloads.ts';
 import { failureSections } from './failures.ts';
 import { runFrame, TABS } from './frame.ts';
 import { frontierSection } from './frontier.ts';
@@ -44,6 +45,7 @@ export const VIEWS = new Map<string, (context: ServedContext) => Promise<Content
   ['failures', failureSections],
   ['frontier', frontierSection],
   ['runs', runsSection],
+  ['downloads', downloadSections],
   ['record', recordView],
   ['url', urlView],
   ['stored', (context) => storedView(context, wantedUrl(context))],
@@ -53,7 +55,7 @@ export async function runPage(context: ServedContext): Promise<Page> {
   const { run, query, served, isWhole } = context;
   const { view, parameters } = served;
   const tab = (TABS as Record<string, string | undefined>)[view];
-  const isFiltered = tab !== undefined && view !== 'runs';
+  const isFiltered = tab !== undefined && view !== 'runs' && view !== 'downloads';
   return {
     title: `${view && tab ? `${tab} · ` : ''}${run.name}, run ${run.run}`,
     body: [await runFrame(context), await VIEWS.get(view)!(context)],

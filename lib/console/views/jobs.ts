@@ -1,9 +1,10 @@
 /** The list of jobs. */
-import type { Backend } from '../../backends/ports.ts';
+import { type Backend, runsInProcess } from '../../backends/ports.ts';
 import { type JobEntry, listJobs } from '../../controller/jobs/jobs.ts';
 import { dueAt } from '../../controller/local/schedules.ts';
 import type { Service } from '../../controller/local/service.ts';
 import { nextFiring, parseSchedule } from '../../job/schedule.ts';
+import { holdupOf } from '../../report/status/diagnosis.ts';
 import { readRunStatus } from '../../report/status/run-status.ts';
 import { silenceOf } from '../../report/status/silence.ts';
 import { latestRun, type Run } from '../../run/run.ts';
@@ -12,12 +13,14 @@ import { counted, figure, minuteOf } from '../../wording.ts';
 import { bar } from '../html/charts.ts';
 import type { Page } from '../html/document.ts';
 import { badge, note, section, soft, subline, table, type TableRow } from '../html/elements.ts';
-import { type Content, markup } from '../html/markup.ts';
+import { clipped, type Content, markup } from '../html/markup.ts';
+import { newCrawlSection } from '../settings/start.ts';
 import type { Address } from './context.ts';
-import { newCrawlSection, runNowButton, seedsForm } from './forms.ts';
+import { runNowButton, seedsForm, settingsLink } from './forms.ts';
 import { readPage } from './lists.ts';
+import { inPageWords } from './page-words.ts';
 import { runPath } from './paths.ts';
-import { stateBadge } from './state.ts';
+import { holdupBadge, holdupText, stateBadge } from './state.ts';
 
 /** Without a service the job is a stack's, whose scheduler counts an interval from a time that only it knows. */
 async function nextRunOf(
@@ -29,14 +32,18 @@ async function nextRunOf(
   const { job } = await readSettings(backend, entry.id);
   const now = backend.clock.now();
   const filed = service?.definitionOf(entry.name)?.job;
-  const { schedule, enabled } = filed ?? job;
+  const { schedule, enabled, timezone } = filed ?? job;
   if (schedule === undefined) return soft('No schedule');
   if (!enabled) return soft('Schedule disabled');
-  if (service && !filed) return [soft('Not scheduled'), subline('its file is not in the served folder')];
+  if (service && !filed && !entry.caller)
+    return [soft('Not scheduled'), subline('its file is not in the served folder')];
   const fired = latest?.firing === undefined ? undefined : Date.parse(latest.firing);
   const isInterval = parseSchedule(schedule).kind === 'interval';
   const due = (filed ? dueAt(filed, entry.createdAt, latest) : nextFiring(job, now, fired ?? entry.createdAt))!;
-  return [`${!filed && isInterval ? 'About ' : ''}${minuteOf(Math.max(due, now))}`, subline(schedule)];
+  return [
+    `${!filed && isInterval ? 'About ' : ''}${minuteOf(Math.max(due, now))}`,
+    subline(isInterval ? schedule : `${schedule} in ${timezone}`),
+  ];
 }
 
 async function rowOf(backend: Backend, service: Service | undefined, entry: JobEntry): Promise<TableRow> {
@@ -47,14 +54,18 @@ async function rowOf(backend: Backend, service: Service | undefined, entry: JobE
   const link = markup`<a href="${runPath(name)}">${name}</a>`;
   if (!latest) return { key: name, cells: [link, soft('Has not run'), '', '', '', next, action] };
   const status = await readRunStatus(backend, latest);
+  const isSilent = (await silenceOf(backend, latest, [])) !== undefined;
+  const holdup = status.attended && !isSilent ? await holdupOf(backend, latest) : undefined;
+  const trouble = holdup ? holdupText(holdup) : (status.reason ?? status.warnings[0]);
   const { succeeded, queued, future, failed, discovered } = status.counts;
   return {
     key: name,
     cells: [
       [link, subline(`Run ${latest.run} · ${minuteOf(latest.startedAt)}`)],
       [
-        stateBadge(status, (await silenceOf(backend, latest, [])) !== undefined),
+        holdup ? holdupBadge(holdup) : stateBadge(status, isSilent),
         latest.state !== 'FINISHED' && bar('calm', 1 - (queued + future) / (discovered || 1)),
+        subline(trouble && clipped(inPageWords(trouble), 240)),
       ],
       ...[succeeded, queued + future, failed].map(figure),
       next,
@@ -81,14 +92,15 @@ export async function jobsPage(backend: Backend, address: Address, service?: Ser
         'Each is read again when it is saved',
         markup`<ul class="notes">${refusals.map((text) => note('bad', text))}</ul>`,
       ),
-    section('jobs', 'Latest runs', counted(total, 'job'), [total > 0 && table('jobs', heads, rows), pager]),
-    newCrawlSection(),
+    (total > 0 || query !== '') &&
+      section('jobs', 'Latest runs', counted(total, 'job'), [total > 0 && table('jobs', heads, rows), pager]),
+    newCrawlSection(!runsInProcess(backend)),
   ];
   return { title: 'Jobs', body, search: { label: 'Search the jobs', query, path: '/' } };
 }
 
 export function unstartedJobPage({ name, id }: JobEntry): Page {
   const target = { name, job: id };
-  const title = markup`<div class="title"><h1>${name}</h1>${badge('quiet', 'Has not run')}<div class="actions">${runNowButton(target)}</div></div>`;
+  const title = markup`<div class="title"><h1>${name}</h1>${badge('quiet', 'Has not run')}<div class="actions">${runNowButton(target)}${settingsLink(target)}</div></div>`;
   return { title: name, body: markup`<header id="top">${title}<div class="forms">${seedsForm(target)}</div></header>` };
 }

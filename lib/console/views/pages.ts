@@ -4,14 +4,20 @@ import { describeLeftOut } from '../../exports/corpus/left-out.ts';
 import { formatSize } from '../../job/units.ts';
 import { placeOf, type SearchHit, type SearchResults, searchRun } from '../../operations/search.ts';
 import { countPages, type Listing, pagesIn, type Window } from '../../query/catalog/queries.ts';
+import { termsOf } from '../../query/text/query.ts';
+import { piecesOf } from '../../query/text/snippet.ts';
 import { counted, figure, hostName } from '../../wording.ts';
 import { choices, externalLink, idOf, section, shortUrl, subline, table } from '../html/elements.ts';
 import { clipped, type Content, markup } from '../html/markup.ts';
 import { changedPath, type ServedContext, urlLink } from './context.ts';
+import { codeText } from './crawl.ts';
 import { answerCell } from './failures.ts';
 import { listSection } from './lists.ts';
 
 const WAIT_FOR_SEARCH = 500;
+
+const withMarks = (text: string, query: string): Content =>
+  piecesOf(text, termsOf(query)).map((piece, at) => (at % 2 ? markup`<mark>${piece}</mark>` : piece));
 
 /** The first search of a large run has its whole text to index, so the page shows without it. */
 export async function textSection(context: ServedContext): Promise<Content> {
@@ -30,7 +36,7 @@ export async function textSection(context: ServedContext): Promise<Content> {
     return { rows: found?.hits ?? [], total: found?.total ?? 0 };
   }
   const hit = (best: SearchHit): Content =>
-    markup`<li id="${idOf('hit', best.url)}">${urlLink(context, best.url, clipped(placeOf(best)) || undefined)}${subline(externalLink(best.link))}${best.snippet}</li>`;
+    markup`<li id="${idOf('hit', best.url)}">${urlLink(context, best.url, clipped(placeOf(best)) || undefined)}${subline(externalLink(best.link))}${withMarks(best.snippet, query)}</li>`;
   const list = await listSection(context, {
     id: 'text',
     title: 'In the text of pages',
@@ -61,7 +67,7 @@ export function pagesSection(context: ServedContext): Promise<Content> {
       (name) => choice(name ?? 'all', 'result', name, name === result),
     ),
     ...(host ? [choice(`${hostName(host)} ×`, 'host', undefined, true)] : []),
-    ...(code ? [choice(`code ${code} ×`, 'code', undefined, true)] : []),
+    ...(code ? [choice(`${codeText(filter.code!)} ×`, 'code', undefined, true)] : []),
   ];
   return listSection(context, {
     id: 'pages',

@@ -6,6 +6,8 @@ export type Parameters = Record<string, string | number | undefined>;
 export const runPath = (name: string, run?: number): string =>
   `/jobs/${encodeURIComponent(name)}${run ? `/${run}` : ''}`;
 
+export const settingsPath = (name: string): string => `${runPath(name)}/settings`;
+
 export function withParameters(path: string, parameters: Parameters): string {
   const given = Object.entries(parameters).flatMap(([name, value]) =>
     value === undefined || value === '' ? [] : [[name, String(value)]],

@@ -2,6 +2,7 @@
 import type { ChangeRow } from '../../archive/rows.ts';
 import { type Fields, type RecordRow, rowBefore } from '../../pipeline/records.ts';
 import { minuteOf } from '../../wording.ts';
+import type { PricesSince } from '../../query/catalog/catalog.ts';
 import { changesOfRecord, movedPricesIn, recordsWith } from '../../query/catalog/queries.ts';
 import { PRICE } from '../../query/catalog/row-text.ts';
 import { stepsChart } from '../html/charts.ts';
@@ -15,6 +16,8 @@ import { ageBadge, priceOf, recordLink, shown, wordsFor } from './records.ts';
 export interface Offer {
   at: number;
   fields?: Fields;
+  /** It held until the next offer, since a time that is not known. */
+  isUndated?: true;
 }
 
 type Priced = Offer & { fields: { price: number } };
@@ -46,11 +49,13 @@ function trendOf(offers: Offer[]): Content {
 /** Only prices in the latest currency are drawn. The last goes on a little past `until`, so that it shows as a line. */
 function chartOf(offers: Offer[], until: number): Content {
   const currency = offers.findLast(isPriced)?.fields.currency;
-  const [start, changedAt] = [offers[0]!.at, offers.at(-1)!.at];
+  const changedAt = offers.at(-1)!.at;
+  const start =
+    offers[0]!.at - (offers[0]!.isUndated ? Math.max(1, (Math.max(until, changedAt) - offers[0]!.at) / 5) : 0);
   const end = Math.max(until, changedAt + (Math.max(until, changedAt) - start) / 5, start + 1);
   const steps = offers.flatMap((offer, at) =>
     isPriced(offer) && offer.fields.currency === currency
-      ? { from: offer.at, to: offers[at + 1]?.at ?? end, value: offer.fields.price }
+      ? { from: at === 0 ? start : offer.at, to: offers[at + 1]?.at ?? end, value: offer.fields.price }
       : [],
   );
   if (steps.length === 0) return false;
@@ -66,29 +71,45 @@ export function priceFigure(offers: Offer[], until: number, caption: Content, re
     : badge(now.fields ? 'warn' : 'bad', offerText(now));
   return markup`<figcaption class="ends"><span>${caption}</span><span>${state} ${trendOf(offers)}</span></figcaption>${remark}
 ${chartOf(offers, until)}
-<p class="ends"><small>${offerText(first)} on ${dayOf(first.at)}</small><small>${offers.length > 1 ? `changed ${dayOf(now.at)}` : 'never changed'}</small></p>`;
+<p class="ends"><small>${offerText(first)} ${first.isUndated ? 'before' : 'on'} ${dayOf(first.isUndated ? offers[1]!.at : first.at)}</small><small>${offers.length > 1 ? `changed ${dayOf(now.at)}` : 'unchanged since'}</small></p>`;
 }
 
-function offersOf(changes: ChangeRow[], current: RecordRow | undefined): Offer[] {
+/** What a record's first known change began from. It dates from the record's start only if no change can be missing. */
+function offerBefore(first: ChangeRow & { run: number }, since: PricesSince | undefined): Offer {
+  const [fields, firstSeen, at] = [rowBefore(first), Date.parse(String(first.record!.firstSeen)), Date.parse(first.at)];
+  if (first.run <= 2 || (since && since.run <= 2)) return { at: firstSeen, fields };
+  if (since && first.run > since.run) return { at: Math.max(firstSeen, since.startedAt), fields };
+  return { at: at - 1, fields, isUndated: true };
+}
+
+function offersOf(
+  changes: (ChangeRow & { run: number })[],
+  current: RecordRow | undefined,
+  since?: PricesSince,
+): Offer[] {
   const first = changes[0]!;
   const offers: Offer[] = changes.map(({ change, at, record }) => ({
     at: Date.parse(at),
     fields: change === 'removed' ? undefined : record,
   }));
-  if (first.change !== 'added')
-    offers.unshift({ at: Date.parse(String(first.record!.firstSeen)), fields: rowBefore(first) });
+  if (first.change !== 'added') offers.unshift(offerBefore(first, since));
   // A better extractor may read another price, which is no change.
   if (current) offers.push({ at: Math.max(offers.at(-1)!.at, Date.parse(String(current.lastSeen))), fields: current });
-  return withoutRepeats(offers);
+  // An undated offer that its change left as it was takes that change's date.
+  return withoutRepeats(
+    offers[0]!.isUndated && offerText(offers[0]!) === offerText(offers[1]!) ? offers.slice(1) : offers,
+  );
 }
 
 function card(context: Context, key: string, words: string | undefined): Html {
   const { catalog, run } = context;
   const [changes, [current]] = [changesOfRecord(catalog, key), recordsWith(catalog, 'key', key)];
-  const [offers, record] = [offersOf(changes, current), current ?? changes.at(-1)!.record!];
+  const [offers, record] = [offersOf(changes, current, catalog.pricesSince), current ?? changes.at(-1)!.record!];
   // The line ends where the price was last seen.
   const until = current ? Date.parse(String(current.lastSeen)) : (run.endedAt ?? offers.at(-1)!.at);
-  const values = offers.map((offer) => markup`<li>${soft(minuteOf(offer.at))} ${offerText(offer)}</li>`);
+  const values = offers.map(
+    (offer) => markup`<li>${soft(offer.isUndated ? 'Earlier' : minuteOf(offer.at))} ${offerText(offer)}</li>`,
+  );
   const id = idOf('price', key);
   return markup`<div id="${id}"${wordsAttribute(wordsFor(context, words))}><figure>${priceFigure(offers, until, recordLink(context, record), offers.at(-1)!.fields && ageBadge(context, record))}</figure>
 <details id="${id}-values"><summary>Values</summary><ul class="lines">${values}</ul></details></div>`;
@@ -96,16 +117,16 @@ function card(context: Context, key: string, words: string | undefined): Html {
 
 export function pricesSection(context: Context): Promise<Content> {
   const { catalog, query, served } = context;
-  const since = (catalog.pricesSince ?? 1) - 1;
-  const older = served ? 'A record’s own view has' : '"gossamer history" gives';
+  const { run: since = 1, followsDeleted } = catalog.pricesSince ?? {};
+  const rest = followsDeleted
+    ? `Run ${since - 1} has been deleted, so these charts begin with run ${since}.`
+    : `These charts leave out the moves before run ${since}. ${served ? 'A record’s own view has' : '"gossamer history" gives'} its whole history.`;
   return listSection(context, {
     id: 'prices',
     title: 'Price history',
     noun: ['price has moved', 'prices have moved'],
     view: 'prices',
-    lead:
-      since > 1 &&
-      markup`<p class="soft">These charts leave out the moves up to run ${since}. ${older} its whole history.</p>`,
+    lead: since > 2 && markup`<p class="soft">${rest}</p>`,
     read: (window) => movedPricesIn(catalog, query, window),
     render: (rows) => markup`<div class="cards">${rows.map(({ row, words }) => card(context, row, words))}</div>`,
   });

@@ -44,6 +44,7 @@ function historySection(context: ServedContext, rows: HistoryRow[]): Promise<Con
     rows.map((row) => ({ at: Date.parse(row.at), fields: row.change === 'removed' ? undefined : recordOf(row) })),
   );
   const hasPrices = rows.some(({ price }) => typeof price === 'number');
+  const isCut = rows[0]!.run > 1 && rows[0]!.change !== 'added' && String(rows[0]!.firstSeen) < rows[0]!.at;
   const newestFirst = rows.toReversed();
   const known = newestFirst.find(({ change }) => change !== 'kept') ?? rows[0]!;
   const changeCell = ({ change, code }: HistoryRow): Content =>
@@ -56,9 +57,12 @@ function historySection(context: ServedContext, rows: HistoryRow[]): Promise<Con
     id: 'history',
     title: hasPrices ? 'Price history' : 'History',
     noun: ['run'],
-    lead:
+    lead: [
+      isCut &&
+        markup`<p class="soft">It was first seen before run ${rows[0]!.run}, in runs that have been deleted.</p>`,
       hasPrices &&
-      markup`<figure>${priceFigure(offers, Date.parse(known.at), soft(`As of run ${known.run}`), '')}</figure>`,
+        markup`<figure>${priceFigure(offers, Date.parse(known.at), soft(`As of run ${known.run}`), '')}</figure>`,
+    ],
     read: ({ limit, offset }) => ({ rows: newestFirst.slice(offset, offset + limit), total: rows.length }),
     render: (some) =>
       table(
@@ -87,9 +91,10 @@ interface Shop {
   isWhole: boolean;
 }
 
-/** Each job that extracts, at its latest finished run: an unfinished one lacks the pages that it has yet to reach. */
-async function shopsOf({ backend, served }: ServedContext): Promise<Shop[]> {
+/** The run that is shown, and each other job that extracts at its latest finished run: an unfinished one lacks the pages that it has yet to reach. */
+async function shopsOf({ backend, served, run: shown, catalog, isWhole }: ServedContext): Promise<Shop[]> {
   const shops = (await jobsWithLatestRuns(backend)).map(async ({ id, latest }) => {
+    if (id === shown.job) return { run: shown, catalog, isWhole };
     const { job } = await readSettings(backend, id);
     if (!latest || job.extract.every(({ type }) => type === 'article')) return [];
     const before = latest.state === 'FINISHED' ? undefined : await findRun(backend, { job: id, run: latest.run - 1 });
@@ -124,7 +129,8 @@ async function offersSection(context: ServedContext, own: RecordRow): Promise<Co
   // A shop that gives both numbers joins those that give only one.
   const relatives = matchingRecords(shops, [own, ...matchingRecords(shops, [own]).map(({ record }) => record)]);
   const byKey = new Map(relatives.map((relative) => [relative.record.key, relative]));
-  const records = [...(byKey.has(own.key) ? [] : [own]), ...relatives.map(({ record }) => record)];
+  if (byKey.has(own.key)) byKey.set(own.key, { record: own, run: context.run });
+  const records = [own, ...relatives.flatMap(({ record }) => (record.key === own.key ? [] : [record]))];
   // An offer has no key, so each record's key travels as its SKU.
   const products = compareRecords(records.map((record) => ({ ...record, sku: record.key }))).products;
   const offers = (products.find(({ offers }) => offers.some(({ sku }) => sku === own.key))?.offers ?? []).filter(
@@ -150,7 +156,10 @@ async function offersSection(context: ServedContext, own: RecordRow): Promise<Co
       ],
     };
   });
-  const about = `${counted(rows.length, 'offer')}, the cheapest first in each currency.${pending}`;
+  const { run, served } = context;
+  const age =
+    run.run < served.latestRun ? ` This job’s are those of run ${run.run}, and the others’ their latest.` : '';
+  const about = `${counted(rows.length, 'offer')}, the cheapest first in each currency.${age}${pending}`;
   return section('offers', 'Offers', about, table('offers', ['Shop', '#Price', '#Rank', 'Availability', 'Seen'], rows));
 }
 

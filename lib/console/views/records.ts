@@ -3,12 +3,14 @@ import type { ChangeRow } from '../../archive/rows.ts';
 import type { Change, Fields, RecordRow, Value } from '../../pipeline/records.ts';
 import { shopOf } from '../../pipeline/records.ts';
 import { minuteOf } from '../../wording.ts';
-import { changesIn, recordsIn, removedBefore } from '../../query/catalog/queries.ts';
+import { formerNameOf } from '../../query/catalog/entries.ts';
+import { changesIn, changesOfRecord, recordsIn, removedRecords } from '../../query/catalog/queries.ts';
 import { PRICE } from '../../query/catalog/row-text.ts';
 import { badge, choices, externalLink, shortUrl, soft, subline, table, type Tone } from '../html/elements.ts';
 import { clipped, type Content, type Html, markup } from '../html/markup.ts';
 import { changedPath, type Context, urlLink, viewPath } from './context.ts';
 import { listSection } from './lists.ts';
+import { settingsPath } from './paths.ts';
 
 const MOST_COLUMNS = 7;
 const NO_VALUE = '–';
@@ -81,6 +83,13 @@ function columnsOf(records: RecordRow[]): string[] {
 export const wordsFor = ({ served }: Context, words: string | undefined): string | undefined =>
   served ? undefined : words;
 
+/** A search finds a record by its former names too, so it shows them. */
+function formerNames({ catalog, query }: Context, record: RecordRow): Content {
+  const names = new Set(query ? changesOfRecord(catalog, record.key).map(formerNameOf).filter(Boolean) : []);
+  names.delete(nameOf(record));
+  return names.size > 0 && subline(clipped(`Formerly ${[...names].join(', ')}`));
+}
+
 export const recordsSection = (context: Context): Promise<Content> =>
   listSection(context, {
     id: 'records',
@@ -90,7 +99,7 @@ export const recordsSection = (context: Context): Promise<Content> =>
     lead:
       context.served?.view === 'records' &&
       context.job.extract.length === 0 &&
-      markup`<p class="soft">This job has no extractor. "extract: product" in its file gives products.</p>`,
+      markup`<p class="soft">This job extracts nothing. Its <a href="${settingsPath(context.run.name)}#extractors">Settings</a> can take products, or what you pick from a page.</p>`,
     read: (window) => recordsIn(context.catalog, context.query, window),
     render(rows) {
       const columns = columnsOf(rows.map(({ row }) => row));
@@ -102,7 +111,7 @@ export const recordsSection = (context: Context): Promise<Content> =>
           key: row.key,
           words: wordsFor(context, words),
           cells: [
-            [recordLink(context, row), ageBadge(context, row)],
+            [recordLink(context, row), formerNames(context, row), ageBadge(context, row)],
             ...columns.map((field) => shown(field, row[field])),
           ],
         })),
@@ -115,11 +124,11 @@ export const removedSection = (context: Context): Promise<Content> | false =>
   context.query !== '' &&
   listSection<{ row: ChangeRow }>(context, {
     id: 'removed',
-    title: 'Removed in earlier runs',
-    noun: ['product'],
+    title: 'Removed',
+    noun: ['record'],
     view: 'records',
     isHiddenIfEmpty: true,
-    read: (window) => removedBefore(context.catalog, context.run.run, context.query, window),
+    read: (window) => removedRecords(context.catalog, context.query, window),
     render: (rows) =>
       table(
         'removed',

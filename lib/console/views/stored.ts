@@ -7,7 +7,7 @@ import { choices, note, section, shortUrl, soft } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { contentPath, readStored, SANDBOX } from '../stored/content.ts';
 import { type Source, storedAt } from '../stored/lookup.ts';
-import { changedPath, type ServedContext, urlLink } from './context.ts';
+import { changedPath, type ServedContext, urlLink, worded } from './context.ts';
 import { codeText } from './crawl.ts';
 
 export const markdownOf = async (source: Source, capture: Capture): Promise<PageMarkdown> =>
@@ -36,7 +36,7 @@ export async function storedView(context: ServedContext, asked: string): Promise
   const forms = { page: 'Page', markdown: 'Markdown', ...(page.screenshot && { screenshot: 'Screenshot' }) };
   const form = Object.keys(forms).find((name) => name === served.parameters.as) ?? 'page';
   const notes = [
-    catalog.tokenOf(url) !== catalog.tokenOf(asked) && note('calm', `${asked} redirects here.`),
+    catalog.tokenOf(url) !== catalog.tokenOf(asked) && note('calm', `${shortUrl(asked)} redirects here.`),
     (entry.run < run.run || !outcome.answer) &&
       note('warn', `Run ${run.run} did not get this page. This is the last one before it.`),
     page.status >= 300 && note('warn', `The server answered ${codeText(page.status)}. This is what came with it.`),
@@ -44,7 +44,7 @@ export async function storedView(context: ServedContext, asked: string): Promise
       !job.scope.embeds &&
       !page.rendered &&
       outcome.embeds &&
-      note('quiet', 'The job stores no images or styles. "scope.embeds: true" or "crawl --embeds" does.'),
+      note('quiet', worded(context, 'The job stores no images or styles. "scope.embeds: true" does.')),
   ];
   const tabs = Object.entries(forms).map(([name, label]) => ({
     label,

@@ -15,8 +15,8 @@ import { pagesIn } from '../../query/catalog/queries.ts';
 import { type Referrer, referrersOf } from '../../query/catalog/referrers.ts';
 import { badge, externalLink, facts, section, shortUrl, soft, subline, table } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';
-import { changedPath, type ServedContext, urlLink, viewPath } from './context.ts';
-import { differenceSection } from './difference.ts';
+import { changedPath, type ServedContext, urlLink, viewPath, worded } from './context.ts';
+import { differenceSection, isGood } from './difference.ts';
 import { answerCell, referrerLine } from './failures.ts';
 import { listSection } from './lists.ts';
 import { runPath, withParameters } from './paths.ts';
@@ -44,7 +44,7 @@ async function whyOf(context: ServedContext, url: string, own: Outcome | undefin
     `${run.state} ${run.wakeups} ${catalog.commits.length}`,
     explain,
   );
-  return text === undefined ? soft('The run is being searched for it…') : markup`<pre>${text}</pre>`;
+  return text === undefined ? soft('The run is being searched for it…') : markup`<pre>${worded(context, text)}</pre>`;
 }
 
 function versionsSection(
@@ -59,7 +59,7 @@ function versionsSection(
     const isSame =
       before &&
       (answer!.rendered ?? answer!).digest === (before.outcome.answer!.rendered ?? before.outcome.answer!).digest;
-    const compare = `${changedPath(served, { compare: entry.run })}#difference`;
+    const compare = `${changedPath(served, { compare: entry.run, with: undefined })}#difference`;
     return [
       changes
         .slice(0, MOST_LISTED)
@@ -106,11 +106,22 @@ export async function urlView(context: ServedContext): Promise<Content> {
   const history = await collect(urlHistory(context.backend, context.run.job, url));
   const own = history.find((entry) => entry.run === run.run)?.outcome;
   const answered = history.filter(({ outcome }) => outcome.answer);
-  const earlier = new Map(answered.slice(0, -1).map((entry, at) => [entry, answered[at + 1]!]));
+  // A page is compared with its last good version, and not with an error that came between.
+  const earlier = new Map(
+    answered.flatMap((entry, at) => {
+      const before = answered.find((other, index) => index > at && isGood(other));
+      return before ? [[entry, before] as const] : [];
+    }),
+  );
   const bodyOf = ({ outcome }: RunOutcome): string => JSON.stringify(readableOf(outcome.answer!));
-  const compared =
-    [...earlier].find(([newer]) => newer.run === Number(served.parameters.compare)) ??
-    [...earlier].find(([newer, older]) => newer.run <= run.run && bodyOf(newer) !== bodyOf(older));
+  const asked = (name: string): RunOutcome | undefined =>
+    answered.find(({ run }) => String(run) === served.parameters[name]);
+  const pairs = [...earlier].filter(([newer]) => newer.run <= run.run && isGood(newer));
+  const newer =
+    asked('compare') ??
+    (pairs.find(([newer, older]) => bodyOf(newer) !== bodyOf(older)) ?? pairs[0])?.[0] ??
+    answered[0];
+  const older = newer && (asked('with') ?? earlier.get(newer) ?? answered.find((entry) => entry !== newer));
   const records = (own?.pageState?.records ?? []).map(recordRow);
   const open = [
     answered.some((entry) => entry.run <= run.run) &&
@@ -144,6 +155,6 @@ export async function urlView(context: ServedContext): Promise<Content> {
       render: (rows) => markup`<ul class="lines hits">${rows.map((referrer) => referrerLine(context, referrer))}</ul>`,
     }),
     history.length > 0 && (await versionsSection(context, url, history, earlier)),
-    compared && (await differenceSection(context, ...compared)),
+    older && (await differenceSection(context, answered, newer, older)),
   ];
 }

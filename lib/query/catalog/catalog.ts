@@ -11,16 +11,22 @@ import { inOrderOfTime, openReader, readerOf, type RunReader } from '../../reade
 import { findRun, isBeingDeleted, type Run } from '../../run/run.ts';
 import { createIdentity } from '../../scope/url.ts';
 import { type IndexFile, openIndexFile } from '../database.ts';
-import { changeEntries, partEntries, type Tokenizer, touchesOffer } from './entries.ts';
+import { changeEntries, partEntries, isRemembered, type Tokenizer } from './entries.ts';
 import { CATALOG_SCHEMA, insertion, pageStatements, removal, replacingChanges, type Statement } from './tables.ts';
+
+/** The price changes of this run and all later ones are in the tables. */
+export interface PricesSince extends Pick<Run, 'run' | 'startedAt'> {
+  /** The run before it is gone. Otherwise it lies past the catalog's limits. */
+  followsDeleted: boolean;
+}
 
 export interface Catalog extends Pick<IndexFile, 'read' | 'close'> {
   tokenOf: Tokenizer;
   commits: Commit[];
   /** How much of the run the tables hold, from 0 to 1. */
   share: number;
-  /** The price changes of this run and all later ones are in the tables. Absent until earlier runs have been read. */
-  pricesSince?: number;
+  /** Absent until earlier runs have been read. */
+  pricesSince?: PricesSince;
   /** Takes the run as it was just read. One call at a time. */
   update(run: Run): Promise<void>;
 }
@@ -67,14 +73,15 @@ export function openCatalog(backend: Backend, job: Job, path?: string): Catalog 
       write(pageStatements(run.run, some, tokenOf));
       await yieldToEventLoop();
     }
-    const retries = outcomes.filter((page) => page.disposition === 'retry' && page.kind !== 'link' && !isGuess(page));
+    const errors = outcomes.flatMap((page, at) => {
+      const { disposition, kind, host, code, ms } = page;
+      if (disposition === 'failed' && !kind && ms !== undefined) return { name: outcomeName(page), host, code };
+      const isRetry = disposition === 'retry' && kind !== 'link' && !isGuess(page);
+      return isRetry ? { name: `${commit.segment} ${at}`, host, code } : [];
+    });
     write([
       ...removal(run.run, commit.retracts ?? []),
-      insertion(
-        'retries',
-        'name, host, code',
-        retries.map(({ host, code }, at) => ({ name: `${commit.segment} ${at}`, host, code })),
-      ),
+      insertion('errors', 'name, host, code', errors),
       insertion(
         'parts',
         'token, data',
@@ -87,9 +94,9 @@ export function openCatalog(backend: Backend, job: Job, path?: string): Catalog 
 
   async function enterPrices(earlier: RunReader): Promise<void> {
     for (const commit of earlier.commits.filter(({ changes }) => changes > 0)) {
-      const pages = (await earlier.pagesOf(commit)).filter((page) => page.changes?.some(touchesOffer));
+      const pages = (await earlier.pagesOf(commit)).filter((page) => page.changes?.some(isRemembered));
       const rows = (await earlier.withoutCopies(pages)).flatMap((page) =>
-        changeEntries({ ...page, changes: page.changes!.filter(touchesOffer) }, earlier.run),
+        changeEntries({ ...page, changes: page.changes!.filter(isRemembered) }, earlier.run),
       );
       write(replacingChanges(earlier.run, pages.map(outcomeName), rows));
       await yieldToEventLoop();
@@ -98,17 +105,18 @@ export function openCatalog(backend: Backend, job: Job, path?: string): Catalog 
   }
 
   /** Goes back run by run as far as its limits allow, and returns the last that it read. */
-  async function enterEarlierPrices({ job, run }: Run): Promise<number> {
-    let [since, bytes] = [run, 0];
-    for (; since > 2 && run - since < MOST_EARLIER_RUNS; since--) {
-      const earlier = await findRun(backend, { job, run: since - 1 });
-      if (!earlier || isBeingDeleted(earlier)) break;
+  async function enterEarlierPrices(own: Run): Promise<PricesSince> {
+    let [{ run, startedAt }, bytes] = [own, 0];
+    while (run > 2 && own.run - run < MOST_EARLIER_RUNS) {
+      const earlier = await findRun(backend, { job: own.job, run: run - 1 });
+      if (!earlier || isBeingDeleted(earlier)) return { run, startedAt, followsDeleted: true };
       const reader = await openReader(backend, earlier);
       for (const { changes, trailer } of reader.commits) bytes += changes > 0 ? trailer.offset : 0;
       if (bytes > MOST_EARLIER_BYTES) break;
       if (!database.done().has(`run ${earlier.run}`)) await enterPrices(reader);
+      ({ run, startedAt } = earlier);
     }
-    return since;
+    return { run, startedAt, followsDeleted: false };
   }
 
   const catalog: Catalog = {

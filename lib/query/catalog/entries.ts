@@ -1,7 +1,7 @@
 /** What the catalog keeps of an outcome. */
 import { outcomeName } from '../../archive/commits.ts';
 import { countsOf } from '../../archive/counts.ts';
-import type { Outcome } from '../../archive/outcome.ts';
+import type { Capture, Outcome } from '../../archive/outcome.ts';
 import { type ChangeRow, changeRows } from '../../archive/rows.ts';
 import { type Result, verdictOf } from '../../archive/verdict.ts';
 import { type Fields, recordRow, rowBefore } from '../../pipeline/records.ts';
@@ -80,8 +80,15 @@ export const recordEntries = (outcome: Outcome): Row[] =>
 const priceText = ({ price, currency }: Fields = {}): string =>
   typeof price === 'number' ? `${price} ${valueText(currency)}` : '';
 
-export const touchesOffer = ({ record, fields }: Pick<ChangeRow, 'record' | 'fields'>): boolean =>
-  fields ? ['price', 'currency', 'availability'].some((name) => name in fields) : record?.price !== undefined;
+const REMEMBERED_FIELDS = ['price', 'currency', 'availability', 'name', 'title'];
+
+/** The changes that later runs' catalogs hold too: of an offer, of a name, and removals. */
+export const isRemembered = ({ change, record, fields }: Pick<ChangeRow, 'change' | 'record' | 'fields'>): boolean =>
+  record !== undefined &&
+  (fields ? REMEMBERED_FIELDS.some((name) => name in fields) : change === 'removed' || record.price !== undefined);
+
+export const formerNameOf = ({ fields }: Pick<ChangeRow, 'fields'>): string =>
+  valueText((fields?.name ?? fields?.title)?.from);
 
 export const changeEntries = (outcome: Outcome, run: number): Row[] =>
   changeRows(outcome).map((change) => {
@@ -95,14 +102,21 @@ export const changeEntries = (outcome: Outcome, run: number): Row[] =>
       at: outcome.at,
       oldPrice: priceText(rowBefore(change)),
       newPrice: priceText(record),
+      formerName: formerNameOf(change) ? rowWords(formerNameOf(change)) : undefined,
       words: rowWords(record ? fieldsText(record) : `${outcome.answer?.title ?? ''} ${urlText(url)}`, ...values),
       data: { ...change, record: record && shortened(record) },
     };
   });
 
+/** Goes before the token of a part that was asked for in vain. */
+export const FAILED_PART = '!';
+
 /** What a browser fetched for its pages has no item among the job's URLs, so only the catalog can find it. */
-export function partEntries({ kind, url, post, answer }: Outcome, tokenOf: Tokenizer): Row[] {
-  const own = kind === 'part' && answer && !post ? [{ token: tokenOf(url), data: answer.body }] : [];
+export function partEntries({ kind, url, post, answer, missing = [] }: Outcome, tokenOf: Tokenizer): Row[] {
+  const failed = (url: string): Row => ({ token: FAILED_PART + tokenOf(url), data: {} });
+  const got = (url: string, data: Capture, status: number): Row =>
+    status < 400 ? { token: tokenOf(url), data } : failed(url);
+  const own = kind !== 'part' || post ? [] : [answer ? got(url, answer.body, answer.status) : failed(url)];
   const kept = (answer?.parts ?? []).filter((part) => !part.post);
-  return [...own, ...kept.map((part) => ({ token: tokenOf(part.url), data: part }))];
+  return [...own, ...kept.map((part) => got(part.url, part, part.status)), ...missing.map(({ url }) => failed(url))];
 }

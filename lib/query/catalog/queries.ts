@@ -5,7 +5,7 @@ import type { Result } from '../../archive/verdict.ts';
 import type { RecordRow } from '../../pipeline/records.ts';
 import { filterTerms, rowWords } from '../words.ts';
 import type { Catalog } from './catalog.ts';
-import type { PageEntry } from './entries.ts';
+import { FAILED_PART, type PageEntry } from './entries.ts';
 
 export interface Window {
   limit: number;
@@ -43,13 +43,24 @@ export function withTotal<T>(
   return { rows, total: isLast ? offset + rows.length : count()[0]!.total };
 }
 
-/** Rows that have the query as a phrase come first. `from` gives `data`, `words` and the `position` to order by. */
-function list<T>(catalog: Catalog, from: string, equal: object, query: string, window: Window): Listing<{ row: T }> {
+/**
+ * Rows that have the query as a phrase come first. `from` gives `data`, `words` and the `position` to order by. The
+ * positions in `also` match whatever their words.
+ */
+function list<T>(
+  catalog: Catalog,
+  from: string,
+  equal: object,
+  query: string,
+  window: Window,
+  also: number[] = [],
+): Listing<{ row: T }> {
   const given = Object.entries(equal).filter(([, value]) => value !== undefined);
   const terms = filterTerms(query);
-  const tests = [...given.map(([column]) => `${column} = ?`), ...terms.map(() => 'instr(words, ?)')];
+  const hasTerms = terms.map(() => 'instr(words, ?)').join(' AND ') || 'true';
+  const tests = [...given.map(([column]) => `${column} = ?`), `(${hasTerms} OR position IN (${also.join()}))`];
   const values = [...given.map(([, value]) => value as unknown), ...terms];
-  const matching = `FROM (${from}) WHERE ${tests.join(' AND ') || 'true'}`;
+  const matching = `FROM (${from}) WHERE ${tests.join(' AND ')}`;
   const phrase = terms.length > 0 ? [rowWords(query)] : [];
   const order = [...phrase.map(() => 'instr(words, ?) = 0'), 'position'].join();
   const sql = `SELECT '{"row":' || data || '}' AS data, words ${matching} ORDER BY ${order} LIMIT ? OFFSET ?`;
@@ -66,8 +77,33 @@ export const pagesIn = (
   window: Window,
 ): Listing<{ row: PageEntry }> => list(catalog, whole('pages'), filter, query, window);
 
+/** Those of a result, found by their own words or by those of a page that leads to them, also through redirects. */
+export function troubledPagesIn(
+  catalog: Catalog,
+  result: Result,
+  query: string,
+  window: Window,
+): Listing<{ row: PageEntry }> {
+  const terms = filterTerms(query);
+  if (terms.length === 0) return pagesIn(catalog, { result }, query, window);
+  const sql = `
+    WITH RECURSIVE leading (page, target) AS (
+      SELECT number, token FROM pages WHERE result = ?
+      UNION SELECT page, token FROM leading JOIN pages ON redirect = target
+    )
+    SELECT DISTINCT page FROM leading CROSS JOIN links CROSS JOIN pages ON number = links.rowid
+    WHERE links MATCH target AND ${terms.map(() => 'instr(words, ?)').join(' AND ')}`;
+  const linked = catalog.read<{ page: number }>(sql, result, ...terms).map(({ page }) => page);
+  return list(catalog, whole('pages'), { result }, query, window, linked);
+}
+
+const WITH_FORMER_NAMES = `
+  SELECT rowid AS position, data, words || coalesce(
+    (SELECT group_concat(formerName, '') FROM changes WHERE key = records.key AND formerName IS NOT NULL), ''
+  ) AS words FROM records`;
+
 export const recordsIn = (catalog: Catalog, query: string, window: Window): Listing<{ row: RecordRow }> =>
-  list(catalog, whole('records'), {}, query, window);
+  list(catalog, WITH_FORMER_NAMES, {}, query, window);
 
 export const changesIn = (
   catalog: Catalog,
@@ -87,30 +123,29 @@ const MOVED = `
 export const movedPricesIn = (catalog: Catalog, query: string, window: Window): Listing<{ row: string }> =>
   list(catalog, MOVED, {}, query, window);
 
-/** Each product that an earlier run removed, and that has not come back. */
-const removals = (run: number): string => `
+/** Each record that this run or an earlier one removed, and that has not come back. */
+const REMOVALS = `
   SELECT data, words, -at AS position FROM changes AS removal
-  WHERE change = 'removed' AND run < ${run} AND key NOT IN (SELECT key FROM records)
+  WHERE change = 'removed' AND key IS NOT NULL AND key NOT IN (SELECT key FROM records)
     AND NOT EXISTS (SELECT 1 FROM changes WHERE key = removal.key AND run > removal.run)`;
 
-export const removedBefore = (
-  catalog: Catalog,
-  run: number,
-  query: string,
-  window: Window,
-): Listing<{ row: ChangeRow }> => list(catalog, removals(run), {}, query, window);
+export const removedRecords = (catalog: Catalog, query: string, window: Window): Listing<{ row: ChangeRow }> =>
+  list(catalog, REMOVALS, {}, query, window);
 
 const values = <T>(catalog: Catalog, sql: string, ...parameters: unknown[]): T[] =>
   catalog.read<{ data: string }>(sql, ...parameters).map(({ data }) => JSON.parse(data) as T);
 
-export const changesOfRecord = (catalog: Catalog, key: string): ChangeRow[] =>
-  values(catalog, 'SELECT data FROM changes WHERE key = ? ORDER BY run, at', key);
+export const changesOfRecord = (catalog: Catalog, key: string): (ChangeRow & { run: number })[] =>
+  values(catalog, `SELECT json_set(data, '$.run', run) AS data FROM changes WHERE key = ? ORDER BY run, at`, key);
 
 export const recordsWith = (catalog: Catalog, column: 'key' | 'gtin' | 'part', value: string): RecordRow[] =>
   values(catalog, `SELECT data FROM records WHERE ${column} = ?`, value);
 
 export const partAt = (catalog: Catalog, url: string): Capture | undefined =>
   values<Capture>(catalog, 'SELECT data FROM parts WHERE token = ?', catalog.tokenOf(url) ?? '')[0];
+
+export const hasPartFailed = (catalog: Catalog, url: string): boolean =>
+  values(catalog, 'SELECT data FROM parts WHERE token = ?', FAILED_PART + catalog.tokenOf(url)).length > 0;
 
 export const countRecords = (catalog: Catalog, seenBefore = Number.MAX_SAFE_INTEGER): number =>
   catalog.read<{ count: number }>('SELECT count(*) AS count FROM records WHERE seen < ?', seenBefore)[0]!.count;
@@ -146,11 +181,11 @@ export const hostsIn = (catalog: Catalog, window: Window): Listing<HostRow> =>
     () => catalog.read(`SELECT count(*) AS total FROM (${HOSTS})`),
   );
 
-/** The hosts on which a tenth of the requests, and at least three, had to be made again, each with its commonest cause. */
+/** The hosts on which a tenth of the requests, and at least three, met the same error. */
 export const strugglingHosts = (catalog: Catalog): { host: string; code: number; count: number; requests: number }[] =>
   catalog.read('SELECT 1 FROM retries LIMIT 1').length === 0
     ? []
     : catalog.read(`
     SELECT host, code, max(count) AS count, requests
-    FROM (SELECT host, code, count(*) AS count FROM retries GROUP BY host, code) JOIN (${HOSTS}) USING (host)
-    WHERE retries >= 3 AND retries * 10 >= requests GROUP BY host ORDER BY count DESC LIMIT 5`);
+    FROM (SELECT host, code, count(*) AS count FROM errors GROUP BY host, code) JOIN (${HOSTS}) USING (host)
+    WHERE count >= 3 AND count * 10 >= requests GROUP BY host ORDER BY count DESC LIMIT 5`);

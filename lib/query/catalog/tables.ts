@@ -6,7 +6,8 @@ import { changeEntries, pageEntry, recordEntries, type Row, type Tokenizer } fro
 /**
  * `data` is the JSON that a view shows, and `words` is what the search box is compared with. A `token` stands for a URL
  * in any of its spellings. `links` holds a page's targets as words, which takes far less time and room than a row for
- * each link. Its rows are never deleted, so page numbers are never used twice.
+ * each link. Its rows are never deleted, so page numbers are never used twice. `errors` has every request that went
+ * wrong. Those that are not a URL's last word were tried again, by the crawl or at an operator's wish.
  */
 export const CATALOG_SCHEMA = `
   CREATE TABLE file.pages (
@@ -22,11 +23,14 @@ export const CATALOG_SCHEMA = `
   CREATE INDEX file.records_by_gtin ON records (gtin) WHERE gtin IS NOT NULL;
   CREATE INDEX file.records_by_part ON records (part) WHERE part IS NOT NULL;
   CREATE TABLE file.changes (
-    page TEXT, run INTEGER, key TEXT, change TEXT, at INTEGER, oldPrice TEXT, newPrice TEXT, words TEXT, data TEXT
+    page TEXT, run INTEGER, key TEXT, change TEXT, at INTEGER, oldPrice TEXT, newPrice TEXT, formerName TEXT,
+    words TEXT, data TEXT
   );
+  CREATE INDEX file.changes_of_name ON changes (key, formerName) WHERE formerName IS NOT NULL;
   CREATE INDEX file.changes_by_page ON changes (run, page);
   CREATE INDEX file.changes_by_key ON changes (key, oldPrice, newPrice, at);
-  CREATE TABLE file.retries (name TEXT PRIMARY KEY, host TEXT, code INTEGER);
+  CREATE TABLE file.errors (name TEXT PRIMARY KEY, host TEXT, code INTEGER);
+  CREATE VIEW file.retries AS SELECT * FROM errors WHERE name NOT IN (SELECT name FROM pages);
   CREATE TABLE file.parts (token TEXT PRIMARY KEY, data TEXT);`;
 
 /** It takes its list as JSON, since a call costs more than a row. */
@@ -44,7 +48,7 @@ const LISTED = 'IN (SELECT value FROM json_each(?))';
 
 export const replacingChanges = (run: number, pages: string[], rows: Row[]): Statement[] => [
   [`DELETE FROM changes WHERE run = ${run} AND page ${LISTED}`, pages],
-  insertion('changes', 'page, run, key, change, at, oldPrice, newPrice, words, data', rows),
+  insertion('changes', 'page, run, key, change, at, oldPrice, newPrice, formerName, words, data', rows),
 ];
 
 export const removal = (run: number, pages: string[]): Statement[] => [

@@ -7,21 +7,38 @@ const LEAD_SHARE = 0.25;
 /** A longer text is searched only around the first place where a term's first word stands. */
 const SEARCHED = 30_000;
 
-function hitsIn(text: string, terms: Term[]): { term: number; start: number }[] {
+function hitsIn(text: string, terms: Term[]): { term: number; start: number; end: number }[] {
   const stemOf = createStemmer();
   const words = [...wordsOf(text)];
   const stems = words.map((word) => stemOf(word.text));
   const lower = text.toLowerCase();
   const hits = terms.flatMap((term, index) => {
-    const starts = finderOf(term, stemOf)(stems).map((at) => words[at]!.start);
+    const places = [term.words, ...term.forms].flatMap((form) =>
+      finderOf(
+        { ...term, words: form, forms: [] },
+        stemOf,
+      )(stems).map((at) => ({
+        term: index,
+        start: words[at]!.start,
+        end: words[at + form.length - 1]!.end,
+      })),
+    );
+    if (places.length > 0) return places;
     // It may be a part of a word, or be written with hyphens.
-    const within =
-      starts.length > 0
-        ? -1
-        : lower.search(new RegExp([...term.words.join('').replace(/[^\p{L}\p{N}]/gu, '')].join('[-_‐‑]?'), 'u'));
-    return (within < 0 ? starts : [within]).map((start) => ({ term: index, start }));
+    const within = new RegExp([...term.words.join('').replace(/[^\p{L}\p{N}]/gu, '')].join('[-_‐‑]?'), 'u').exec(lower);
+    return within ? { term: index, start: within.index, end: within.index + within[0].length } : [];
   });
   return hits.sort((a, b) => a.start - b.start);
+}
+
+/** A text cut at the edges of its matches, so that every second piece is one. */
+export function piecesOf(text: string, terms: Term[]): string[] {
+  const edges = [0];
+  for (const { start, end } of hitsIn(text, terms)) {
+    if (edges.length > 1 && start <= edges.at(-1)!) edges.push(Math.max(edges.pop()!, end));
+    else edges.push(start, end);
+  }
+  return edges.map((edge, at) => text.slice(edge, edges[at + 1]));
 }
 
 function bestStart(text: string, terms: Term[], reach: number): number | undefined {

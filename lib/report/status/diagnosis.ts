@@ -164,6 +164,43 @@ function failureFindings({ hosts }: HostSample): Finding[] {
   );
 }
 
+/** Why a run that is meant to be fetching gets no pages from some of its hosts. */
+export interface Holdup {
+  cause: 'down' | 'blocked' | 'asked-to-wait';
+  hosts: string[];
+  /** What the first of them last answered. */
+  reason?: string;
+  /** Absent while one of them is being asked. */
+  nextTry?: number;
+}
+
+/** One error may be the fault of one URL. */
+const ERRORS_OF_A_HOST = 2;
+
+function holdupCauseOf(host: Host): Holdup['cause'] | undefined {
+  const { errors, delay, blocked, pages, lastError = '' } = host.facts;
+  if (delay?.cause === 'retry-after') return 'asked-to-wait';
+  if (errors >= ERRORS_OF_A_HOST) return /\b429\b/.test(lastError) ? 'blocked' : 'down';
+  return unreachableOf(host) ? 'down' : refusesMuch(blocked, pages) ? 'blocked' : undefined;
+}
+
+export async function holdupOf({ store, clock }: Backend, run: Run): Promise<Holdup | undefined> {
+  if (run.state !== 'RUNNING') return undefined;
+  const busy = (await sampleHosts(store, run)).hosts.filter(({ holder, due }) => holder ?? due !== undefined);
+  const cause = (['down', 'blocked', 'asked-to-wait'] as const).find((cause) =>
+    busy.map(holdupCauseOf).includes(cause),
+  );
+  if (!cause) return undefined;
+  const held = busy.filter((host) => holdupCauseOf(host) === cause);
+  const nextTry = Math.min(...held.map(({ due = 0, facts }) => Math.max(due, facts.delay?.until ?? 0)));
+  return {
+    cause,
+    hosts: held.map(({ host }) => hostName(host)),
+    reason: held[0]!.facts.errors > 0 ? held[0]!.facts.lastError : unreachableOf(held[0]!),
+    nextTry: nextTry > clock.now() ? nextTry : undefined,
+  };
+}
+
 /** The hosts on which URLs have failed, and why, in a sentence. */
 export const describeFailures = async ({ store }: Backend, run: Run): Promise<string[]> =>
   run.totals.counts.failed > 0 ? failureFindings(await sampleHosts(store, run)).map(({ text }) => text) : [];
