@@ -75,6 +75,8 @@ export interface Run extends RunRef {
   attempt: number;
   /** Raised whenever there is news for the controller. */
   wakeups: number;
+  /** A single page is waiting for one of its hosts. Until this time its fetchers look for wanted leases at each poll. */
+  wantedUntil?: number;
   workers: number;
   /** The revision of the job whose seeds are all loaded, and the number of workers that it named. */
   loaded: { revision: number; workers: number };

@@ -6,8 +6,10 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { findJob, runOf } from '../../lib/controller/jobs/jobs.ts';
+import { drive } from '../../lib/controller/local/drive.ts';
 import { openCallers } from '../../lib/operations/callers/callers.ts';
 import { startExpiringJob, stopCallerJob } from '../../lib/operations/callers/jobs.ts';
+import { loadForCaller } from '../../lib/operations/callers/pages.ts';
 import { useBackend } from '../support/backends.ts';
 import { itWithBrowser } from '../support/browser.ts';
 import { gossamer, scratch } from '../support/cli.ts';
@@ -129,6 +131,38 @@ describe('serve', () => {
     expect(data).toMatchObject([
       { markdown: '# Drawn', screenshot: expect.stringMatching(/^data:image\/png;base64,iVBOR/) },
     ]);
+  });
+});
+
+describe('a crawl', () => {
+  const end = useBackend('local');
+
+  it('gives way to single pages between its commits, and still goes on', async () => {
+    const { seeds, fetched } = await startWeb(1, 500);
+    const callers = openCallers(end.backend, { allowPrivate: true, delay: 150 });
+    onTestFinished(callers.close);
+    const run = await startExpiringJob(callers, { urls: seeds, render: 'never' }, {});
+    const disk = { stall: undefined, isStalled: false, resume() {} };
+    const { blobs } = end.backend;
+    async function put(...args) {
+      disk.isStalled = Boolean(disk.stall);
+      await disk.stall;
+      return blobs.put(...args);
+    }
+    const driving = drive({ ...end.backend, blobs: { ...blobs, put } }, run, { allowPrivate: true });
+    const scrape = (page) => {
+      const request = { url: new URL(page, seeds[0]).href, timeout: 20_000, signal: new AbortController().signal };
+      return loadForCaller(callers, request, async ({ page }) => page.head.status);
+    };
+    await until(() => fetched().length > 0);
+    disk.stall = new Promise((resolve) => (disk.resume = resolve));
+    await until(() => disk.isStalled);
+    expect(await scrape('/499').finally(disk.resume)).toBe(200);
+
+    const crawled = () => fetched().filter((url) => !url.endsWith('/499')).length;
+    for (const before = crawled(); crawled() < before + 2;) await scrape('/499');
+    await stopCallerJob(callers, run.name);
+    await driving;
   });
 });
 

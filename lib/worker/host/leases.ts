@@ -9,6 +9,7 @@ import type { Client } from '../../fetch/exchange.ts';
 import type { HostFacts } from '../../frontier/hosts.ts';
 import type { Job } from '../../job/schema.ts';
 import { SHORTEST_DELAY } from '../../run/politeness.ts';
+import { findRun, updateRun } from '../../run/run.ts';
 import type { SessionState, WorkerSession } from '../../run/session.ts';
 import { siteOf } from '../../scope/url.ts';
 
@@ -30,11 +31,13 @@ interface Lease {
   wanted?: { by: string; until: number };
 }
 
-type Taking = { taken: true; nextAt: number } | { taken: false; first: boolean };
+type Taking = { taken: true; nextAt: number } | { taken: false; first: boolean; holder?: Claimant };
 
 const nameOf = ({ job, host }: Claimant): string => `${job} ${host}`;
 const isSame = (holder: Claimant | undefined, me: Claimant): boolean =>
   holder?.session === me.session && holder.host === me.host;
+
+const wantedUntil = ({ clock, pace }: Backend): number => clock.now() + 2000 + 4 * pace.poll;
 
 /** When a holder's last request must have ended, or `undefined` while it may still be making them. */
 async function silentSince(backend: Backend, holder: Claimant): Promise<number | undefined> {
@@ -46,20 +49,20 @@ async function silentSince(backend: Backend, holder: Claimant): Promise<number |
 }
 
 async function takeLease(backend: Backend, group: string, me: Claimant, delay: number): Promise<Taking> {
-  const { store, clock, pace } = backend;
+  const { store, clock } = backend;
   for (;;) {
     const [item] = await store.get<Lease>([keys.lease(group)]);
     const lease = item?.value ?? { nextAt: 0, delay };
     if (isSame(lease.holder, me)) return { taken: true, nextAt: lease.nextAt };
     const silent = lease.holder && (await silentSince(backend, lease.holder));
     const wanted = lease.wanted && lease.wanted.until > clock.now() ? lease.wanted : undefined;
-    if (wanted && wanted.by !== nameOf(me)) return { taken: false, first: false };
+    if (wanted && wanted.by !== nameOf(me)) return { taken: false, first: false, holder: lease.holder };
 
     const put = async (value: Lease): Promise<boolean> =>
       (await store.write([{ ...keys.lease(group), value, expect: item?.tag ?? null }]))[0] !== undefined;
     if (lease.holder && silent === undefined) {
-      const until = clock.now() + 2000 + 4 * pace.poll;
-      if (await put({ ...lease, wanted: { by: nameOf(me), until } })) return { taken: false, first: true };
+      if (await put({ ...lease, wanted: { by: nameOf(me), until: wantedUntil(backend) } }))
+        return { taken: false, first: true, holder: lease.holder };
     } else {
       const nextAt = Math.max(lease.nextAt, silent === undefined ? 0 : silent + lease.delay + 1);
       if (await put({ holder: me, nextAt, delay })) return { taken: true, nextAt };
@@ -69,6 +72,13 @@ async function takeLease(backend: Backend, group: string, me: Claimant, delay: n
 
 /** A fetcher looks at `wanted` no more often than it polls. */
 const SHORTEST_RETRY = 25;
+
+/** A fetcher reads its run at every poll, but its leases only at a commit, since they are many. */
+async function askToGiveWay(backend: Backend, holder: Claimant): Promise<void> {
+  const run = await findRun(backend, holder);
+  if (run && (run.wantedUntil ?? 0) < backend.clock.now() + 2 * backend.pace.poll)
+    await updateRun(backend, holder, (now) => ({ ...now, wantedUntil: wantedUntil(backend) }));
+}
 
 /** Takes a host's lease for a single page, for which a crawl gives way. It rejects if the signal aborts first. */
 export async function borrowLease(
@@ -83,7 +93,10 @@ export async function borrowLease(
   for (; ; await clock.sleep(Math.max(SHORTEST_RETRY, pace.poll / 8), signal)) {
     signal.throwIfAborted();
     const taking = await takeLease(backend, host, me, SHORTEST_DELAY);
-    if (!taking.taken) continue;
+    if (!taking.taken) {
+      if (taking.holder && taking.holder.until === undefined) await askToGiveWay(backend, taking.holder);
+      continue;
+    }
     const release = async (nextAt: number): Promise<void> =>
       void (await updateAll<Lease>(store, [keys.lease(host)], (lease) =>
         lease && isSame(lease.holder, me) ? { ...lease, holder: undefined, nextAt } : undefined,

@@ -5,6 +5,7 @@ import { wantedLeases } from '../host/leases.ts';
 import { createHostSlots } from './host-slots.ts';
 import { LONGEST_SLEEP } from '../../run/politeness.ts';
 import { createRunMonitor } from './run-monitor.ts';
+import type { RunningTurn } from './turn.ts';
 
 /** How long a request in flight may go on once its turn has been told to end. */
 const GRACE = 15_000;
@@ -21,6 +22,7 @@ export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<
   const slots = createHostSlots(fetcher, monitor, fail);
   const { turns } = slots;
   let committing: Promise<void> = Promise.resolve();
+  let nextLeaseLook = 0;
   let fault: { error: unknown } | undefined;
 
   function fail(error: unknown): void {
@@ -30,14 +32,20 @@ export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<
     sleeper.interrupt();
   }
 
-  /** A turn whose host another job is waiting for gives way. */
-  async function giveWay(): Promise<void> {
+  /** A turn whose host another is waiting for gives way. */
+  async function giveWay(among: RunningTurn[]): Promise<void> {
     const wanted = await wantedLeases(
       backend,
-      [...turns.values()].flatMap(({ leases }) => leases.groups),
+      among.flatMap(({ leases }) => leases.groups),
     );
-    for (const turn of turns.values())
-      if (turn.leases.groups.some((group) => wanted.has(group))) turn.dismiss(Infinity);
+    for (const turn of among) if (turn.leases.groups.some((group) => wanted.has(group))) turn.dismiss(Infinity);
+  }
+
+  /** A single page does not wait for the commit. Each turn gets a URL first, so that a stream of pages stops no crawl. */
+  async function giveWayToPages(): Promise<void> {
+    if ((monitor.run().wantedUntil ?? 0) <= clock.now() || clock.now() < nextLeaseLook) return;
+    nextLeaseLook = monitor.nextPoll();
+    await giveWay([...turns.values()].filter((turn) => turn.hasSettled()));
   }
 
   async function commit(): Promise<void> {
@@ -48,7 +56,9 @@ export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<
       const facts = hosts.has(host) ? undefined : turns.get(host)?.news();
       if (facts) hosts.set(host, { host, facts });
     }
-    const made = await committer.commit(async () => void (await Promise.all([fetcher.jars.save(), giveWay()])));
+    const made = await committer.commit(
+      async () => void (await Promise.all([fetcher.jars.save(), giveWay([...turns.values()])])),
+    );
     const ended = [...hosts.values()].filter(({ end }) => end);
     for (const { host } of ended) slots.release(host);
     for (const item of claimed) queues.get(item.value.host)?.remember(item, MOST_REMEMBERED / queues.size);
@@ -69,6 +79,7 @@ export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<
     if (!monitor.isEnding() && !monitor.isAlone()) await slots.claim(ticketed.slice(0, monitor.slots()));
     while (!fault) {
       if (await monitor.poll()) slots.lookSoon();
+      await giveWayToPages();
       shed();
       const isTaking = slots.isTaking();
       if (isTaking && slots.nextLook() <= clock.now()) await slots.fill();

@@ -24,6 +24,8 @@ export interface RunningTurn {
   /** Ends it after the request in flight, which gets `grace` milliseconds. */
   dismiss(grace: number): void;
   isDismissed(): boolean;
+  /** It has dealt with a URL. */
+  hasSettled(): boolean;
   /** It has drafted its last and let go of its leases. It rejects only on a fault of the back end. */
   done: Promise<void>;
 }
@@ -42,7 +44,13 @@ const [LONGEST_TURN, LONGEST_TURNS] = [5000, 50_000];
 /** After this many crashes a turn commits its first URL alone, so that only a URL that kills is blamed. */
 const CRASHES_BEFORE_CARE = 3;
 
-async function fetchUrls(fetcher: Fetcher, host: OpenHost, queue: HostQueue, control: TurnControl): Promise<TurnEnd> {
+async function fetchUrls(
+  fetcher: Fetcher,
+  host: OpenHost,
+  queue: HostQueue,
+  control: TurnControl,
+  onSettled: () => void,
+): Promise<TurnEnd> {
   const { facts, rules, signals } = host;
 
   async function isSettled(url: QueuedUrl): Promise<boolean> {
@@ -50,6 +58,7 @@ async function fetchUrls(fetcher: Fetcher, host: OpenHost, queue: HostQueue, con
     if (result === 'later') return false;
     queue.pop(url);
     settle(fetcher, host, url.item, result);
+    onSettled();
     return true;
   }
 
@@ -94,6 +103,7 @@ export function startTurn(fetcher: Fetcher, due: Host, control: TurnControl): Ru
   );
   fetcher.queues.set(host, queue);
   let isTimed = false;
+  let hasSettled = false;
 
   async function take(): Promise<void> {
     const jar = await fetcher.jars.open(host);
@@ -113,7 +123,7 @@ export function startTurn(fetcher: Fetcher, due: Host, control: TurnControl): Ru
       throttleOf: (other) => createThrottle(client, clock, signals, leasesOf(other)),
       blame: (sent) => blameError(fetcher, due, sent),
     };
-    const end = await fetchUrls(fetcher, open, queue, control);
+    const end = await fetchUrls(fetcher, open, queue, control, () => (hasSettled = true));
     fetcher.queues.delete(host);
     jar.close();
     await throttle.close();
@@ -134,6 +144,7 @@ export function startTurn(fetcher: Fetcher, due: Host, control: TurnControl): Ru
       return structuredClone(facts);
     },
     isDismissed: () => leave.signal.aborted,
+    hasSettled: () => hasSettled,
     dismiss(grace) {
       leave.abort();
       if (grace === 0) cut.abort();
