@@ -18,6 +18,11 @@ export const cleanHtmlTask = task('cleanHtml', async (page, options: MarkdownOpt
   return () => withTree(page, ($) => cleanHtml($, page.url, options));
 });
 
+export const matchesTask = task('matches', async (page, selector: string) => {
+  const { withTree } = await import('../document/tree.ts');
+  return () => withTree(page, ($) => $.root().find(selector).length > 0);
+});
+
 export const textFileTask = task('textFile', async (page, kind: 'markdown' | 'text') => {
   const { readTextFile } = await import('./text-file.ts');
   return () => readTextFile(page, kind);

@@ -96,6 +96,9 @@ describe.each(KINDS)('the API on %s', (kind) => {
     });
     expect(await firecrawl.scrape(`${site.url}both`)).toMatchObject({ markdown: '# Own' });
     expect((await firecrawl.scrape(`${site.url}both`, { onlyMainContent: false })).markdown).toContain('Home');
+    expect(
+      await firecrawl.scrape(`${site.url}both`, { formats: ['markdown', 'html'], includeTags: ['.absent'] }),
+    ).toMatchObject({ markdown: '', html: '', warning: expect.stringContaining('matches includeTags') });
     expect(await firecrawl.scrape(`${site.url}gone`)).toMatchObject({ metadata: { statusCode: 404 } });
     await expect(firecrawl.scrape(`${site.url}private`)).rejects.toMatchObject({
       status: 403,
@@ -148,6 +151,7 @@ describe.each(KINDS)('the API on %s', (kind) => {
     });
     const first = await ask(api, `/v2/crawl/${crawl.id}?limit=2`);
     const second = await ask(api, first.next);
+    expect(first.warning).toContain('1 URL failed or may not be fetched');
     expect([[...first.data, ...second.data], second.next]).toEqual([crawl.data, undefined]);
     expect((await ask(api, `/v2/crawl/${crawl.id}?skip=2`)).data).toEqual(second.data);
     expect(await firecrawl.cancelCrawl(crawl.id)).toBe(false);
@@ -163,11 +167,12 @@ describe.each(KINDS)('the API on %s', (kind) => {
     const bulk = (size) => text('"\\ '.repeat(size / 3));
     const site = await startSite({
       '/old': redirect('/small'),
+      '/same': redirect('/a'),
       '/small': links('/other'),
       '/huge': bulk(3_000_000),
       '*': bulk(1_500_000),
     });
-    const urls = ['old', 'a', 'b', 'huge'].map((path) => site.url + path);
+    const urls = ['old', 'a', 'b', 'huge', 'same'].map((path) => site.url + path);
     const start = () =>
       firecrawl.startBatchScrape([...urls, 'ftp://x'], { options: { formats: ['rawHtml'] }, idempotencyKey: 'k' });
     const { id, invalidURLs } = await start();
@@ -178,6 +183,10 @@ describe.each(KINDS)('the API on %s', (kind) => {
     const { rawHtml, warning } = data.find(({ metadata }) => metadata.url.endsWith('huge'));
     expect(rawHtml?.length ?? warning).toEqual(kind === 'aws' ? expect.stringContaining('lacks rawHtml') : 3_000_000);
     expect(site.paths()).not.toContain('/other');
+    expect((await ask(api, `/v2/batch/scrape/${id}?limit=1`)).warning).toContain('Only 4 of its 5 URLs');
+    expect((await firecrawl.getBatchScrapeErrors(id)).errors).toMatchObject([
+      { url: `${site.url}same`, error: expect.stringContaining(`redirects to ${site.url}a`) },
+    ]);
   });
 
   it("keeps a host's delay between scrapes and a crawl, which can be cancelled", async () => {
@@ -216,6 +225,8 @@ describe.each(KINDS)('the API on %s', (kind) => {
       await ok('crawl', { url: site.url, name: job, extractor: CARDS, schedule: 'hourly', wait: 50 }),
     ).toMatchObject({
       job,
+      url: site.url,
+      counts: { succeeded: 3, withoutPage: 1 },
       state: 'FINISHED',
       fields: [{ records: 2, filled: { price: 1 } }],
       nextRun: expect.any(String),
@@ -224,6 +235,16 @@ describe.each(KINDS)('the API on %s', (kind) => {
     const start = await ok('read', { job, url: `${site.url}guide`, length: 10 });
     const rest = await ok('read', { job, url: `${site.url}guide`, offset: start.nextOffset });
     expect(start.markdown + rest.markdown).toBe((await ok('scrape', { url: `${site.url}guide` })).markdown);
+    expect((await ok('jobs')).jobs).toContainEqual(expect.objectContaining({ job, url: site.url, schedule: 'hourly' }));
+    for (const format of ['markdown', 'html'])
+      expect(await refusal('read', { job, url: site.url, format, selector: '.absent' })).toContain('Nothing in');
+    expect((await ok('scrape', { url: site.url, selector: 'b' })).markdown).toContain('$20');
+    const { nextOffset } = await ok('map', { url: site.url, limit: 1 });
+    const requests = site.hits.length;
+    expect([(await ok('map', { url: site.url, offset: nextOffset })).urls.length, site.hits.length]).toEqual([
+      2,
+      requests,
+    ]);
     const one = await ok('records', { job, limit: 1 });
     const other = await ask(api, `/v2/jobs/${job}/records?limit=1&cursor=${one.nextCursor}`);
     expect([one.records[0].id, other.records[0].id, other.nextCursor]).toEqual(['1', '2', undefined]);

@@ -54,6 +54,9 @@ describe('serve', () => {
     const [response] = await once(request(`${api.url}v2/openapi.json`, { headers }).end(), 'response');
     const { paths } = JSON.parse(Buffer.concat(await response.toArray()));
     expect(paths['/v2/crawl'].post.requestBody.content['application/json'].schema).toMatchObject({ required: ['url'] });
+    const fieldsOf = (path) => paths[path].post.requestBody.content['application/json'].schema.properties;
+    expect(fieldsOf('/v2/scrape').formats.items.type).toEqual(['object', 'string']);
+    expect(fieldsOf('/v2/jobs')).toMatchObject({ limit: { default: 500 }, wait: { default: 20 } });
     expect(paths['/v2/jobs/{job}/search'].get.parameters.filter(({ required }) => required)).toMatchObject([
       { name: 'job', in: 'path' },
       { name: 'query', in: 'query' },

@@ -1,6 +1,6 @@
 /** How a crawl or a batch is going, in Firecrawl's words. */
 import * as z from 'zod';
-import { Code, isSeed, queuedOf } from '../../archive/outcome.ts';
+import { Code, isSeed, type Outcome, queuedOf } from '../../archive/outcome.ts';
 import { verdictOf } from '../../archive/verdict.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { findJob, type JobEntry } from '../../controller/jobs/jobs.ts';
@@ -11,7 +11,7 @@ import { gapLines } from '../../report/check/causes.ts';
 import { isFailure } from '../../run/failure.ts';
 import { recoverIfUnlocked } from '../../run/job-lock.ts';
 import { findRun, type Run } from '../../run/run.ts';
-import { dollars, isoTime } from '../../wording.ts';
+import { counted, dollars, isoTime } from '../../wording.ts';
 import { sourceUrlOf } from './results.ts';
 import type { Reading } from './settings.ts';
 
@@ -69,11 +69,17 @@ function errorOf({ exit, limit, reason }: Run): string {
 
 export function progressOf({ entry, run, reader }: Crawl, now: number): z.output<typeof progressSchema> {
   const status = statusOf(run);
-  let [completed, waiting] = [0, 0];
+  let [completed, waiting, missed] = [0, 0, 0];
   for (const { counts } of reader.commits) {
     completed += counts.succeeded - (counts.empty ?? 0) - (counts.parts ?? 0);
     waiting += queuedOf(counts);
+    missed += counts.failed + counts.disregarded;
   }
+  const lacks = [
+    missed > 0 && `${counted(missed, 'URL')} failed or may not be fetched, which its errors list.`,
+    run.exit === 'FINISHED_DOCUMENT_LIMIT' && `It ended at its limit, with ${counted(waiting, 'URL')} waiting.`,
+    ...gapLines(run.gaps),
+  ];
   const expiry = expiryOf(entry, run, now);
   return {
     status,
@@ -82,25 +88,47 @@ export function progressOf({ entry, run, reader }: Crawl, now: number): z.output
     creditsUsed: 0,
     expiresAt: expiry === undefined ? undefined : isoTime(expiry),
     error: status === 'failed' ? errorOf(run) : undefined,
-    warning: gapLines(run.gaps).join(' ') || undefined,
+    warning: lacks.filter(Boolean).join(' ') || undefined,
   };
 }
 
-/** Every URL that gave no document and leads to none, as far as they fit in an answer. */
-export async function errorsOf({ reader }: Crawl, bytes: number): Promise<z.output<typeof errorsSchema>> {
-  const found: z.output<typeof errorsSchema> = { errors: [], robotsBlocked: [] };
-  let size = 0;
+interface Miss {
+  outcome: Outcome;
+  cause: string;
+  reason: string;
+}
+
+/** A page is fetched once, so a URL that redirects to another that was asked for has no document of its own. */
+async function* missesOf({ reader, run }: Crawl): AsyncGenerator<Miss> {
+  const redirected = new Map<string, Outcome>();
+  const answered = new Set<string>();
   for await (const outcomes of currentPages(reader)) {
     for (const outcome of outcomes) {
       const { result, lack } = verdictOf(outcome);
-      if (result === 'stored' || !lack) continue;
-      const url = isSeed(outcome) ? sourceUrlOf(outcome) : outcome.url;
-      const error = { id: outcome.id, timestamp: isoTime(outcome.at), url, code: lack.cause, error: lack.reason };
-      if ((size += Buffer.byteLength(JSON.stringify(error)) + 1) > bytes)
-        return { ...found, warning: 'Cut: there are more than fit in an answer. "gossamer check" lists them all.' };
-      if (outcome.code === Code.forbiddenByRobots) found.robotsBlocked.push(url);
-      else found.errors.push(error);
+      if (result !== 'stored' && lack) yield { outcome, ...lack };
+      if (!isSeed(outcome)) continue;
+      if (result !== 'redirect' || lack) answered.add(sourceUrlOf(outcome));
+      else if (outcome.path === '') redirected.set(sourceUrlOf(outcome), outcome);
     }
+  }
+  if (run.exit !== 'FINISHED') return;
+  for (const [url, outcome] of redirected) {
+    const reason = `it redirects to ${outcome.answer?.location ?? 'no address'}, and has no document of its own`;
+    if (!answered.has(url)) yield { outcome, cause: 'redirect', reason };
+  }
+}
+
+/** Every URL that gave no document and leads to none, as far as they fit in an answer. */
+export async function errorsOf(crawl: Crawl, bytes: number): Promise<z.output<typeof errorsSchema>> {
+  const found: z.output<typeof errorsSchema> = { errors: [], robotsBlocked: [] };
+  let size = 0;
+  for await (const { outcome, cause, reason } of missesOf(crawl)) {
+    const url = sourceUrlOf(outcome);
+    const error = { id: outcome.id, timestamp: isoTime(outcome.at), url, code: cause, error: reason };
+    if ((size += Buffer.byteLength(JSON.stringify(error)) + 1) > bytes)
+      return { ...found, warning: 'Cut: there are more than fit in an answer. "gossamer check" lists them all.' };
+    if (outcome.code === Code.forbiddenByRobots) found.robotsBlocked.push(url);
+    else found.errors.push(error);
   }
   return found;
 }

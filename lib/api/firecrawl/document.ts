@@ -10,6 +10,7 @@ import { toMarkdown } from '../../markdown/index.ts';
 import type { Outline } from '../../markdown/outline.ts';
 import { cleanHtmlTask, outlineTask } from '../../markdown/tasks.ts';
 import { jsonBytes } from '../../operations/paging.ts';
+import { lacksContent } from '../../operations/scrape/read.ts';
 import { readLinks } from '../../pipeline/links/index.ts';
 import { runTask } from '../../threads/index.ts';
 import { changeTrackingOf, changeTrackingSchema } from './changes.ts';
@@ -102,11 +103,15 @@ export async function documentOf(blobs: Blobs, source: Source, reading: Reading)
   const notHtml = `its type is ${page.type || 'unknown'}`;
 
   const outline = page.isHtml ? await runTask(outlineTask, headOf(page), false).catch(() => undefined) : undefined;
-  const article = wants('markdown') || wants('changeTracking') ? await markdownOf(page, reading) : undefined;
+  const isUnmatched = await lacksContent(page, reading.content);
+  const unmatched = { title: '', markdown: '', problem: 'nothing in the page matches includeTags' };
+  const wantsText = wants('markdown') || wants('changeTracking');
+  const article = isUnmatched ? unmatched : wantsText ? await markdownOf(page, reading) : undefined;
   if (article?.problem) problems.push(article.problem);
   const document: FirecrawlDocument = { metadata: metadataOf(source, outline, article?.title) };
   if (wants('markdown')) document.markdown = article!.markdown;
-  if (wants('html'))
+  if (wants('html') && isUnmatched) document.html = '';
+  else if (wants('html'))
     document.html = page.isHtml
       ? await runTask(cleanHtmlTask, page, reading).catch((error: unknown) => lacking('html', error))
       : lacking('html', notHtml);

@@ -13,7 +13,9 @@ const oneOf = <const Words extends readonly [string, ...string[]]>(words: Words,
     error: ({ input }) => `${lacks(`the ${kind} ${JSON.stringify(input)?.slice(0, 100)}`)}; it has ${words.join(', ')}`,
   });
 const named = <Entry extends z.ZodType>(entry: Entry) =>
-  z.preprocess((given) => (typeof given === 'string' ? { type: given } : given), entry);
+  z
+    .preprocess((given) => (typeof given === 'string' ? { type: given } : given), entry)
+    .meta({ type: ['object', 'string'] });
 
 const selectors = z.array(z.string().min(1)).max(100).optional();
 const patterns = z.array(z.string()).max(1000).optional();

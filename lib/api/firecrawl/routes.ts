@@ -10,6 +10,7 @@ import { jsonBytes, pageOfRows } from '../../operations/paging.ts';
 import { renderProblemOf } from '../../operations/scrape/read.ts';
 import { latestRun } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
+import { counted } from '../../wording.ts';
 import { refusal } from '../refusals.ts';
 import { type HttpCall, type Route, route } from '../route.ts';
 import { errorsOf, errorsSchema, openCrawl, progressOf, progressSchema, statusOf } from './crawls.ts';
@@ -170,6 +171,11 @@ const routesUnder = (path: string): Route[] => [
       if (path === '/v2/crawl' && found.run.exit === 'FINISHED' && progress.completed === 1)
         progress.warning ??=
           'No other page lies under this URL. crawlEntireDomain takes those beside and above it too.';
+      if (path !== '/v2/crawl' && found.run.exit === 'FINISHED') {
+        const asked = new Set((await readSettings(backend, found.run.job)).job.seeds).size;
+        const lacking = `Only ${progress.completed} of its ${counted(asked, 'URL')} gave a document. Its errors list the others.`;
+        if (progress.completed < asked) progress.warning = [lacking, progress.warning].filter(Boolean).join(' ');
+      }
       return { ...progress, data: rows, next: next && url.href };
     },
   }),

@@ -52,7 +52,7 @@ export function createMcpServer(callers: Callers, onFault: (error: unknown) => v
 
   for (const [name, tool] of Object.entries(TOOLS)) {
     const { title, description, input: inputSchema, output: outputSchema, changes = false, fetches = false } = tool;
-    const annotations = { readOnlyHint: !changes, destructiveHint: false, openWorldHint: fetches };
+    const annotations = { readOnlyHint: !changes, destructiveHint: changes, openWorldHint: fetches };
     server.registerTool(name, { title, description, inputSchema, outputSchema, annotations }, (input, context) =>
       call(tool, input, context),
     );

@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { verdictOf } from '../../archive/verdict.ts';
 import { jobNamed, listJobs, openRun } from '../../controller/jobs/jobs.ts';
 import { dueAt } from '../../controller/local/schedules.ts';
+import type { Job } from '../../job/schema.ts';
+import { seedText } from '../../job/seed.ts';
 import { count } from '../../job/values.ts';
 import { CALLER_LIMITS } from '../../operations/callers/callers.ts';
 import { startKeptJob, stopCallerJob } from '../../operations/callers/jobs.ts';
@@ -11,8 +13,9 @@ import { gapLines } from '../../report/check/causes.ts';
 import { isAbandoned, readRunStatus } from '../../report/status/run-status.ts';
 import { summaryOf } from '../../report/status/summary.ts';
 import { isLimit, LIMIT_KEYS } from '../../run/limits.ts';
+import { liveTotals } from '../../run/recovery.ts';
 import { latestRun, readRun, type Run } from '../../run/run.ts';
-import { readSettings } from '../../seeds/settings.ts';
+import { findSettings, readSettings } from '../../seeds/settings.ts';
 import { counted, isoTime } from '../../wording.ts';
 import type { Call } from '../route.ts';
 import { extractor, render } from './pages.ts';
@@ -23,17 +26,26 @@ const LOOK_EVERY = 250;
 
 const wait = (usual: number) =>
   count(0, LONGEST_CALL / 1000)
-    .default(usual)
+    .prefault(usual)
     .describe('How many seconds to wait for the run to finish. It goes on after that.');
 const patterns = z.array(z.string().min(1)).optional();
 const settings = z.record(z.string(), z.unknown());
 
+const startUrl = z.string().optional().describe('Where the job starts.');
+/** A seed file's path is its owner's business. */
+const startUrlOf = ({ seeds }: Job): string | undefined => seeds.map(seedText).find((seed) => /^https?:/i.test(seed));
+
 const statusOutput = z.object({
   job: z.string(),
+  url: startUrl,
   run: z.number(),
   state: z.string().describe('FINISHED once it has ended, for whatever reason.'),
   exit: z.string().nullable().describe('How it ended.'),
-  counts: z.record(z.string(), z.number()).describe('URLs by what became of them, and the bytes fetched.'),
+  counts: z
+    .record(z.string(), z.number())
+    .describe(
+      'URLs by what became of them, and the bytes fetched. `withoutPage` are those of `succeeded` that answered with a redirect or an error such as 404.',
+    ),
   seconds: z.number(),
   cost: z.number().describe('In dollars.'),
   fields: filledFields.optional(),
@@ -61,10 +73,11 @@ async function statusOf(call: Call, of: Run): Promise<z.input<typeof statusOutpu
   const goingOn = isAbandoned(status) ? 'No process is running it.' : 'Call `status` with `wait` to follow it.';
   return {
     job: name,
+    url: startUrlOf(stored),
     run: of.run,
     state,
     exit,
-    counts,
+    counts: { ...counts, withoutPage: (await liveTotals(backend, of)).counts.empty ?? 0 },
     seconds,
     cost: Number(cost.toFixed(6)),
     fields,
@@ -76,6 +89,8 @@ async function statusOf(call: Call, of: Run): Promise<z.input<typeof statusOutpu
       isLimit(exit) && `It ended at its limit on ${LIMIT_KEYS[exit]}, with ${counted(counts.queued, 'URL')} waiting.`,
       !status.failure && reason,
       counts.failed > 0 && `${counted(counts.failed, 'URL')} failed, which \`pages\` lists.`,
+      counts.disregarded > 0 &&
+        `${counted(counts.disregarded, 'URL was', 'URLs were')} kept out by robots.txt or a rule, which \`pages\` lists.`,
       ...gapLines(gaps),
       ...warnings,
     ),
@@ -114,7 +129,7 @@ export const crawl = tool({
         "The job's name. It replaces an earlier job that was made here under that name. The default is the host's.",
       ),
     limit: count(1, CALLER_LIMITS.pages)
-      .default(500)
+      .prefault(500)
       .describe('The most pages in a run. Call again with a higher one to go on.'),
     scope: z
       .enum(['prefix', 'host', 'domain'])
@@ -177,6 +192,8 @@ export const jobs = tool({
     jobs: z.array(
       z.object({
         job: z.string(),
+        url: startUrl,
+        schedule: z.string().optional(),
         run: z.number().optional(),
         state: z.string().optional(),
         pages: z.number(),
@@ -191,8 +208,11 @@ export const jobs = tool({
     const listed = all.slice(offset, offset + limit).map(async ({ id, name }) => {
       const last = await latestRun(backend, id);
       const summary = last && (await summaryOf(backend, last));
+      const stored = (await findSettings(backend, id))?.job;
       return {
         job: name,
+        url: stored && startUrlOf(stored),
+        schedule: stored?.schedule,
         run: last?.run,
         state: last?.state,
         pages: summary?.fetched.pages ?? 0,

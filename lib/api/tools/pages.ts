@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { CALLER_LIMITS } from '../../operations/callers/callers.ts';
 import { mapForCaller, readForCaller } from '../../operations/callers/pages.ts';
+import type { SiteMap } from '../../operations/scrape/types.ts';
 import { countFields, type FieldCounts, filledFieldsOf } from '../../pipeline/filled-fields.ts';
 import { counted } from '../../wording.ts';
 import { filledFields, firstThatFit, fittedRow, rows } from './rows.ts';
@@ -61,6 +62,13 @@ export const scrape = tool({
   },
 });
 
+/** A second map could differ from the first, so the rest of a list is cut from the same one. */
+const longMaps = new LRUCache<string, SiteMap>({
+  maxSize: 2 * CALLER_LIMITS.mappedUrls,
+  sizeCalculation: ({ urls }) => urls.length,
+  ttl: 600_000,
+});
+
 export const map = tool({
   title: "List a site's URLs",
   description:
@@ -86,10 +94,13 @@ export const map = tool({
     const onProgress = (requests: number, urls: number): void =>
       progress?.(requests, undefined, `${counted(urls, 'URL')} so far`);
     const terms = { search, limit: CALLER_LIMITS.mappedUrls, timeout: LONGEST_CALL / 2, signal, onProgress };
-    const { urls: all, problem } = await mapForCaller(callers, url, {}, terms);
+    const key = JSON.stringify([url, search]);
+    const found = (offset > 0 && longMaps.get(key)) || (await mapForCaller(callers, url, {}, terms));
+    const { urls: all, problem } = found;
     const urls = firstThatFit(all.slice(offset, offset + limit), pageBytes);
     const end = offset + urls.length;
     const isCut = end < all.length;
+    longMaps.set(key, isCut ? found : undefined);
     const cut = isCut && `Cut after ${end} of ${all.length} URLs. Give \`search\`, or call again with offset ${end}.`;
     return { urls, total: all.length, nextOffset: isCut ? end : undefined, incomplete: sentences(cut, problem) };
   },

@@ -5,6 +5,7 @@ import { GossamerError } from '../../errors.ts';
 import { count } from '../../job/values.ts';
 import type { PageMarkdown } from '../../markdown/types.ts';
 import { cleanHtmlTask } from '../../markdown/tasks.ts';
+import { lacksContent } from '../../operations/scrape/read.ts';
 import { runTask } from '../../threads/index.ts';
 import { incomplete, nextOffset, offset, sentences } from './tool.ts';
 
@@ -20,7 +21,7 @@ export const textInput = {
     .optional()
     .describe('A CSS selector of the part to return. `body` gives the whole page as Markdown.'),
   offset,
-  length: count(1, 200_000).default(20_000).describe('The most characters to return.'),
+  length: count(1, 200_000).prefault(20_000).describe('The most characters to return.'),
 };
 
 export const textOutput = z.object({
@@ -53,6 +54,13 @@ export async function textOf(
 ): Promise<PageText> {
   const { url } = page;
   const { title, markdown, problem } = article;
+  if (selector !== undefined && selector !== 'body' && (!page.isHtml || format === 'raw'))
+    throw new GossamerError('USAGE', '`selector` takes a part of an HTML page, as markdown or html. Leave it out.');
+  if (await lacksContent(page, selector))
+    throw new GossamerError(
+      'NOT_FOUND',
+      `Nothing in ${url} matches "${selector}". The format html shows what is there.`,
+    );
   if (isData(page)) return { url, title, text: page.text };
   if (format === 'markdown') return { url, title, text: markdown, problem };
   if (format === 'raw' && (page.isHtml || page.type.startsWith('text/'))) return { url, title, text: page.text };

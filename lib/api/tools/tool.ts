@@ -29,9 +29,9 @@ export const LONGEST_CALL = 50_000;
 export const url = z.string().describe('An http or https URL.');
 export const job = z.string().max(200).describe('The name of a job, as `crawl` or `jobs` gave it.');
 export const run = count(1).optional().describe('Which run of the job. The default is the latest.');
-export const offset = count(0).default(0).describe('Where to go on: the `nextOffset` of the answer before.');
+export const offset = count(0).prefault(0).describe('Where to go on: the `nextOffset` of the answer before.');
 export const limit = (usual: number): z.ZodType<number, number | undefined> =>
-  count(1, 1000).default(usual).describe('The most to return.');
+  count(1, 1000).prefault(usual).describe('The most to return.');
 
 export const incomplete = z.string().optional().describe('What the result lacks, and why. Absent if it is whole.');
 export const nextOffset = z

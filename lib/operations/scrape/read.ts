@@ -1,11 +1,14 @@
 /** What a single page says, and what its reading lacks. */
+import type { Document } from '../../document/document.ts';
 import { isEmptyShell } from '../../document/shell.ts';
 import { GossamerError } from '../../errors.ts';
 import { selectorFault } from '../../job/selector.ts';
 import { toMarkdown } from '../../markdown/index.ts';
+import { matchesTask } from '../../markdown/tasks.ts';
 import type { MarkdownOptions, PageMarkdown } from '../../markdown/types.ts';
 import { type Findings, type Pipeline, rowsIn } from '../../pipeline/index.ts';
 import type { Fields } from '../../pipeline/records.ts';
+import { runTask } from '../../threads/index.ts';
 import { PageFault } from './fault.ts';
 import type { LoadedPage } from './load.ts';
 
@@ -33,8 +36,15 @@ export function refuseChallenge(url: string, { blocked }: Findings): void {
 export function checkSelectors({ content, exclude = [] }: MarkdownOptions): void {
   for (const selector of content === undefined ? exclude : [content, ...exclude]) {
     const fault = selectorFault(selector);
-    if (fault) throw new GossamerError('USAGE', `"${selector}" is not a CSS selector: ${fault}.`);
+    if (fault) throw new GossamerError('USAGE', `"${selector}" is not a CSS selector: ${fault.replace(/\.$/, '')}.`);
   }
+}
+
+/** Where `content` matches nothing the main content is searched for, which a caller must not take for the part that it named. */
+export async function lacksContent(page: Document, content: string | undefined): Promise<boolean> {
+  if (!page.isHtml || content === undefined || content === 'body') return false;
+  // A page that has no tree is named by its conversion.
+  return !(await runTask(matchesTask, page, content).catch(() => true));
 }
 
 /** `url` is the one that was asked for. `mend` is said of a page that needs a browser and got none. */
