@@ -12,8 +12,9 @@ import { runTask } from '../../threads/index.ts';
 import { type FileLink, fileLinksIn, movedLink } from './file-links.ts';
 import { partsOf } from './file-parts.ts';
 import { orderedJsonTask } from './json-task.ts';
-import { excerpts, signOf } from './page-text.ts';
+import { excerpts, readText, signOf } from './page-text.ts';
 import { withSteadyUrls } from './sameness.ts';
+import { withoutTrails } from './trail.ts';
 
 export interface Pair<T> {
   from: T;
@@ -88,6 +89,15 @@ function ofLinks(pages: Pair<Document>, whole: Pair<string>, mask: Mask = String
   );
 }
 
+function ofHtml(pages: Pair<Document>, whole: Pair<string>, mask: Mask = String): Difference | undefined {
+  const difference = ofTexts(whole) ?? ofLinks(pages, whole, mask);
+  if (!difference) return undefined;
+  const own = map(pages, (page) => withoutTrails(page) ?? page);
+  if (own.from === pages.from && own.to === pages.to) return difference;
+  const texts = map(own, (page) => mask(readText(page).text));
+  return ofTexts(texts) ?? ofLinks(own, texts, mask);
+}
+
 /** `texts` are those of `readText`. */
 export async function differenceOf(
   pages: Pair<Document>,
@@ -101,5 +111,5 @@ export async function differenceOf(
   const kind = kindOf(pages.to);
   if ((kind === 'pdf' || kind === 'office') && areBoth((page) => page.size <= MAX_READ_BYTES && kindOf(page) === kind))
     return ofFiles(pages, kind, mask);
-  return ofTexts(whole) ?? (areBoth(({ isHtml }) => isHtml) ? ofLinks(pages, whole, mask) : undefined);
+  return areBoth(({ isHtml }) => isHtml) ? ofHtml(pages, whole, mask) : ofTexts(whole);
 }
