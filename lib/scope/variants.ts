@@ -45,8 +45,10 @@ export function variantOf(url: string, via: string | undefined): Variant | undef
   const { origin, pathname, searchParams } = new URL(url);
   const parameters = [...searchParams];
   const [special, view] = [specialPageOf(url), viewNameOf(parameters)];
-  const goesOn =
-    turnsPage(via, url) || parameters.some(([name, value]) => GOES_ON.test(name) && /^\d{1,9}$|\p{L}/u.test(value));
+  const positions = parameters.flatMap(([name, value]) => (GOES_ON.test(name) ? value : []));
+  const isInList = turnsPage(via, url) || positions.some((value) => /^\d{1,9}$|\p{L}/u.test(value));
+  // At position 0 a view only begins again, as it does in each page size.
+  const goesOn = isInList && !positions.includes('0');
   if (special !== undefined) {
     const isBare = !special.includes('/') && parameters.every(([name]) => name === 'title');
     return { kind: 'view', family: `special ${isBare || goesOn ? special.split('/')[0] : ''}`, goesOn };
@@ -54,7 +56,7 @@ export function variantOf(url: string, via: string | undefined): Variant | undef
   if (isApiScript(url)) return { kind: 'view', family: pathname };
   if (view) return { kind: 'view', family: `${shapeOf(origin + pathname)} ${view} ${goesOn}`, goesOn };
   const from = URL.parse(via);
-  if (goesOn || parameters.length < 2 || from?.origin !== origin || from.pathname !== pathname) return undefined;
+  if (isInList || parameters.length < 2 || from?.origin !== origin || from.pathname !== pathname) return undefined;
   const added = parameters.filter(([name, value]) => !from.searchParams.has(name, value));
   return added.length === 1
     ? { kind: 'facet', family: `${pathname}?${[...new Set(searchParams.keys())].sort().join('&')}` }
