@@ -78,6 +78,14 @@ describe('a mirror', () => {
     expect(nameOf('https://a.example/load.php?only=styles', 'text/css')).toBe('a.example/load.php_only_styles.css');
   });
 
+  it('starts no task on the site when it is opened', () => {
+    const page = '<img src="/wp-cron.php?now=1"><img src="/a.png">';
+    const locate = (reference, base) => new URL(reference, base).href;
+    expect(rewritePage(page, { url: 'https://a.example/', locate, isRendered: false })).toBe(
+      '\ufeff<img src="about:blank"><img src="https://a.example/a.png">',
+    );
+  });
+
   it("has a rendered page without its scripts, and with every reference by the page's base", () => {
     const page = `<img src=a srcset="b 1x, c 2x"><base href="/d/"><style>p{background:url(e)}</style><script src=f>1</script><p onclick="g()" style="cursor:url(h)">`;
     const locate = (reference, base) => new URL(reference, base).pathname;

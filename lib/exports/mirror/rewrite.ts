@@ -2,6 +2,7 @@
 import { escapeAttribute } from 'entities/escape';
 import { Parser } from 'htmlparser2';
 import { refreshReference } from '../../pipeline/links/values.ts';
+import { actionOf } from '../../scope/actions.ts';
 import { lazySourcesOf, rewriteSrcset, rewriteStyle } from '../references.ts';
 
 type Attributes = Record<string, string>;
@@ -14,17 +15,7 @@ export interface PageToRewrite {
   isRendered: boolean;
 }
 
-const ADDRESSES = [
-  'href',
-  'xlink:href',
-  'src',
-  'poster',
-  'background',
-  'action',
-  'formaction',
-  'data-src',
-  'data-href',
-];
+const ADDRESSES = ['href', 'xlink:href', 'poster', 'background', 'action', 'formaction', 'data-src', 'data-href'];
 const SRCSETS = ['srcset', 'imagesrcset', 'data-srcset'];
 /** With these a browser refuses a file from disk, or one that has been rewritten. */
 const DROPPED = ['integrity', 'crossorigin'];
@@ -35,6 +26,10 @@ const isLeftOut = (tag: string, attributes: Attributes): boolean =>
   tag === 'base' ||
   (tag === 'meta' &&
     ('charset' in attributes || /^content-(?:type|security-policy)/i.test(attributes['http-equiv'] ?? '')));
+
+/** Opening a page of the mirror must not count a view on the site, or start one of its tasks. */
+const withoutActing = (address: string): string =>
+  /^https?:/.test(address) && actionOf(address) ? 'about:blank' : address;
 
 function baseOf(html: string, url: string): string {
   let base: string | undefined;
@@ -59,6 +54,7 @@ function rewritten(html: string, page: PageToRewrite, depth: number): string {
   }
 
   function valueOf(tag: string, name: string, value: string, attributes: Attributes): string {
+    if (name === 'src') return withoutActing(locate(value));
     if (ADDRESSES.includes(name) || (tag === 'object' && name === 'data')) return locate(value);
     if (SRCSETS.includes(name)) return rewriteSrcset(value, locate);
     if (name === 'style') return rewriteStyle(value, locate);
