@@ -40,6 +40,7 @@ export type Cause =
   | 'account'
   | 'variant'
   | 'unfetched'
+  | 'unimported'
   | 'too-deep'
   | 'page-limit'
   | 'embeds-off';

@@ -32,6 +32,10 @@ async function unaskedParts({ blobs }: Storage, job: string, { kind, answer }: O
   return links.filter(({ hop }) => hop === 'E').map(({ url }) => url);
 }
 
+/** An import fetches nothing, so no URL waits for it. */
+const asImported = (gap: Gap): Gap =>
+  gap.cause === 'unfetched' ? { ...gap, cause: 'unimported', reason: 'the files have no response for it' } : gap;
+
 /** The likely pages first, then in the order of `CAUSES`, and then the rarer shapes first. */
 export async function checkRun(backend: Backend, run: Run): Promise<GapRow[]> {
   const settings = await readSettings(backend, run.job);
@@ -50,7 +54,7 @@ export async function checkRun(backend: Backend, run: Run): Promise<GapRow[]> {
     ...Array.from(damaged, ([url, reason]): Gap => ({ url, kind: 'page', cause: 'damaged', reason, pages: [] })),
     ...[...finder.gaps()].filter(({ url }) => !damaged.has(url)),
   ];
-  const rows = gaps
+  const rows = (run.isImported ? gaps.map(asImported) : gaps)
     .map((gap) => ({
       ...gap,
       mend: CAUSES[gap.cause].mend,

@@ -74,6 +74,7 @@ describe.each(KINDS)('an import on %s', (kind) => {
       },
     ]);
     expect(await get('shop/kettle')).toBe(kettle(10));
+    expect(await cli.rows('check', 'museum')).toMatchObject([{ url: at('logo.png'), cause: 'unimported' }]);
     const warc = gunzipSync((await cli.ok('export', 'museum', '--format', 'warc')).bytes).toString();
     for (const kept of [kettle(9), 'User-Agent: Wget', 'WARC-Date: 2020-03-04T12']) expect(warc).toContain(kept);
     expect(warc).not.toContain('sid=secret');

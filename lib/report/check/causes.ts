@@ -83,6 +83,7 @@ export const CAUSES: Record<Cause, Wording> = {
   robots: { what: 'forbidden by robots.txt', isQuiet: true },
   broken: { what: 'missing on the site itself', isQuiet: true },
   unfetched: { what: 'not fetched yet', mend: 'Let the run finish, or raise the limit that ended it.', isQuiet: true },
+  unimported: { what: 'in none of the imported files', mend: 'Crawl the job to go on from them.', isQuiet: true },
   'embeds-off': {
     what: 'not asked for, since the job takes no images, styles or scripts',
     mend: 'Add --embeds.',

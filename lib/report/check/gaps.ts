@@ -215,7 +215,11 @@ export function createGapFinder(admission: Admission, bounds = UNBOUNDED): GapFi
 export function isUnlikely({ url, kind, cause, seed }: Gap): boolean {
   if (cause === 'action') return url.includes('?') || !['subscribes', 'votes'].includes(actionOf(url)!);
   if (cause === 'refused' && !seed && isLoginUrl(url)) return true;
-  return kind === 'page' && ['nofollow', 'login', 'robots', 'unfetched', 'variant'].includes(cause) && isView(url);
+  return (
+    kind === 'page' &&
+    ['nofollow', 'login', 'robots', 'unfetched', 'unimported', 'variant'].includes(cause) &&
+    isView(url)
+  );
 }
 
 /** For the closing summary. */
