@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Summary } from '../lib/report/status/summary.ts';
 import { api } from './api.ts';
 import { bodies } from './bodies.ts';
+import { importing } from './import.ts';
 import { light } from './light.ts';
 import { inScratch, measure, type Measurement, medians } from './measure.ts';
 import { moves } from './moves.ts';
@@ -188,6 +189,7 @@ export const SCENARIOS: Record<string, { about: string; run(bench: Bench): Promi
   waiting: { about: 'status, checkpoint and restore with a million URLs waiting', run: waiting },
   bodies: { about: 'memory with large bodies, on both back ends (needs 2 GB of disk and 4 GB of memory)', run: bodies },
   moves: { about: 'a million records, of which a tenth move to another page', run: moves },
+  import: { about: 'importing a WARC file of 2 GB (needs 5 GB of disk)', run: importing },
   light: { about: "the light fetcher's memory on the emulated stack, with one polite host", run: light },
   api: { about: 'scrapes of 50 KB pages through the HTTP API: one caller, then 50 on 50 hosts for a minute', run: api },
   startup: { about: 'the time that --help takes', run: startup },
