@@ -10,12 +10,14 @@ import { withBackend } from '../command.ts';
 import { onInterrupt } from '../interrupt.ts';
 import { say } from '../output.ts';
 import { type CallerFlags, policyOf } from './callers.ts';
+import { limitHeapGrowth } from './v8.ts';
 
 const LOOK_EVERY = 1000;
 
 /** Standard output is the protocol's, so all else goes to standard error. */
 export async function run(flags: CallerFlags): Promise<void> {
   const policy = policyOf(flags);
+  limitHeapGrowth();
   const ending = new AbortController();
   onInterrupt('Stopping').addEventListener('abort', () => ending.abort());
   const onFault = (error: unknown): void => say(`gossamer: ${messageOf(error)}`);

@@ -13,6 +13,7 @@ import { onInterrupt } from '../interrupt.ts';
 import { counted, print, say } from '../output.ts';
 import { problemReporter } from '../seeds/problems.ts';
 import { type CallerFlags, policyOf } from './callers.ts';
+import { limitHeapGrowth } from './v8.ts';
 
 const LOOK_EVERY = 1000;
 
@@ -74,6 +75,7 @@ export async function run(flags: CallerFlags & { port: number; host?: string }, 
       'A stack runs the jobs that were deployed with it. Leave out the folder, or --stack.',
     );
   const policy = policyOf(flags);
+  limitHeapGrowth();
   const folder = given ?? '.';
   if (!flags.stack && findJobFiles(folder).length === 0)
     say(`There is no job file in ${given ?? 'this folder'} yet. "gossamer init" writes one.`);
