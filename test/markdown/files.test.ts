@@ -110,6 +110,76 @@ describe('a PDF', () => {
     expect((await read([cover, body])).markdown.match(/^#.*/gm)).toEqual(['# On rain', '## 1 Gauges']);
   });
 
+  const lines = (texts, y, style?, step = 12) => texts.map((text, at) => drawn(text, y - step * at, style)).join('');
+  const headingsOf = async (pages) => (await read(pages)).markdown.match(/^#.*/gm);
+
+  test('has the headings that only their font sets apart, and none for a caption or a chart', async () => {
+    const section = (title, y) => drawn(title, y, { font: 'Bold' }) + lines([SENTENCE, SENTENCE], y - 20);
+    const chart =
+      drawn('Rainfall', 400, { font: 'Chart', size: 14 }) +
+      lines(['40', '30', '20', '10', '0'], 380, { font: 'Chart' });
+    const runIn = drawn('1.2. Snow.', 500, { font: 'Bold' }) + drawn(SENTENCE, 500, { x: 125 }) + drawn(SENTENCE, 488);
+    const first = drawn('1. Gauges', 700, { size: 14 }) + drawn(SENTENCE, 670) + section('1.1. Funnels', 600) + runIn;
+    const second = ['In spring', 'In summer', 'Table 1: Rain', 'In winter'].map((name, at) =>
+      section(name, 700 - 70 * at),
+    );
+    expect(await headingsOf([first + chart, second.join('')])).toEqual([
+      '## 1. Gauges',
+      '### 1.1. Funnels',
+      '### 1.2. Snow.',
+      '#### In spring',
+      '#### In summer',
+      '#### In winter',
+    ]);
+  });
+
+  test("finds its author after a cover without text, and joins a chapter's number to its name", async () => {
+    const front = drawn('On rain', 700, { size: 24 }) + drawn('Ada Gardener', 650, { size: 14 });
+    const chapter = drawn('Chapter 1', 700, { size: 20 }) + drawn('Gauges', 650, { size: 24 }) + drawn(SENTENCE, 600);
+    expect(await headingsOf(['', front, chapter])).toEqual(['# On rain', '# Chapter 1 Gauges']);
+  });
+
+  test('has no heading for the last of several authors or for a large running head, but one right above its text', async () => {
+    const author = (name, x) => drawn(name, 660, { x, size: 12 }) + drawn('post@site.example', 645, { x });
+    const first = drawn('On rain', 700, { size: 24 }) + author('Ada Gardener', 72) + author('Ben Digger', 400);
+    const text = drawn('2.1 Funnels', 612, { font: 'Bold' }) + lines([SENTENCE, SENTENCE], 600);
+    const later = [2, 3, 4].map(
+      (page) => drawn(`${page} Ada Gardener`, 750, { size: 12 }) + lines([SENTENCE, SENTENCE], 700 - page),
+    );
+    expect(await headingsOf([first + text, ...later])).toEqual(['# On rain', '## 2.1 Funnels']);
+  });
+
+  test('keeps an abstract with wide lines whole, and a foot out of the word that it interrupts', async () => {
+    const abstract = Array(4).fill('the gauge is read each morning at nine and the figure is noted');
+    const text = [
+      ...Array(8).fill(SENTENCE),
+      'All that falls into it is counted for as long as nothing blocks the fun-',
+    ];
+    const first = lines(abstract, 700, { size: 8 }, 14) + lines(text, 600) + drawn('Printed in May', 40, { size: 7 });
+    expect((await read([first, drawn('nel at its top.', 700)])).markdown.split('\n\n')).toEqual([
+      abstract.join(' '),
+      `${text.join(' ').slice(0, -1)}nel at its top.`,
+      'Printed in May',
+    ]);
+  });
+
+  test('reads two columns of text and listings one after the other, in a font that does not say it is fixed', async () => {
+    const column = (x, name) =>
+      [0, 1, 2, 3, 4].map((at) => ({
+        x,
+        y: 700 - 70 * at,
+        text: `The ${name} gauge is read on day ${at} in this way:`,
+        code: [`fill(${name}, ${at})`, `total = litres(${at})`],
+      }));
+    const parts = [...column(72, 'old'), ...column(330, 'new')];
+    const steps = parts.map(
+      ({ x, y, text, code }) => drawn(text, y, { x }) + lines(code, y - 20, { x, font: 'Typed' }),
+    );
+    expect((await read([steps.join('')])).markdown).toBe(
+      parts.map(({ text, code }) => `${text}\n\n\`\`\`\n${code.join('\n')}\n\`\`\``).join('\n\n'),
+    );
+  });
+
   test('keeps a footnote out of the sentence that runs on to the next page', async () => {
     const first =
       drawn(SENTENCE, 700) +
@@ -169,6 +239,10 @@ test('plain text gives its first line as its title, and the addresses that it sp
   const text = '=====\nNotes\n=====\nSee https://site.example/a_(b), or (https://site.example/c).';
   expect(await toMarkdown(fileOf(text, 'text/plain'))).toEqual({ title: 'Notes', markdown: text });
   expect(await linksOf(fileOf(text, 'text/plain'))).toEqual(['https://site.example/a_(b)', 'https://site.example/c']);
+});
+
+test("a program's source is plain text", async () => {
+  expect((await toMarkdown(fileOf('def rain():\n    pass', 'text/x-python'))).markdown).toBe('def rain():\n    pass');
 });
 
 test.each([

@@ -1,5 +1,10 @@
 const FONTS = [
   '/Body <</Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding>>',
+  '/Bold <</Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold>>',
+  '/Chart <</Type /Font /Subtype /Type1 /BaseFont /Times-Roman>>',
+  // Its letters are equally wide, but for one that is never drawn, and it does not call itself fixed.
+  `/Typed <</Type /Font /Subtype /Type1 /BaseFont /Typed /FirstChar 32 /LastChar 127 /Widths [${'525 '.repeat(95)}900]
+    /FontDescriptor <</Type /FontDescriptor /FontName /Typed /Flags 32>>>>`,
   '/Mono <</Type /Font /Subtype /Type1 /BaseFont /Courier>>',
   `/Kanji <</Type /Font /Subtype /Type0 /BaseFont /Ryumin /Encoding /90ms-RKSJ-H /DescendantFonts [<</Type /Font
     /Subtype /CIDFontType0 /BaseFont /Ryumin /CIDSystemInfo <</Registry (Adobe) /Ordering (Japan1) /Supplement 2>>>>]>>`,

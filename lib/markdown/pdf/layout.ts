@@ -2,23 +2,18 @@
 import type { Heading, PhrasingContent, RootContent, Table } from 'mdast';
 import { collapse } from '../../document/visible-text.ts';
 import { html, lineOf, text } from '../writing/phrasing.ts';
+import { commonest, styleOf, textFonts } from './fonts.ts';
 import { takeFootnotes } from './footnotes.ts';
+import { chartLabelsIn, depthBySizeOf, findHeadings, HEADING_SIZES, splitHeading } from './headings.ts';
 import { compoundsIn } from './hyphens.ts';
-import { isContentsLine, type Line, type Span } from './lines.ts';
+import { withParagraphsWhole } from './interruptions.ts';
+import { type Line, SENTENCE_END, type Span } from './lines.ts';
 
-/** By how much the headings of each depth are larger than the running text. */
-const HEADING_SIZES = [1.65, 1.3, 1.12];
-const LONGEST_HEADING = 200;
 const BULLET = /^[•◦▪●■‣\uf0b7\uf0a7]\s*/;
 const ITEM_NUMBER = /^(?:\d{1,3}[.)]|\([a-z\d]{1,3}\)|[-–*])\s/;
-const SENTENCE_END = /[.:;?!。]['"’”)]?$/;
+/** A line of its own above a chapter's name. */
+const CHAPTER = /^(?:chapter|appendix|part|kapitel|anhang|chapitre|annexe|cap[ií]t[ou]lo) (?:\d+|[IVX]+|[A-Z])$/i;
 const SPACELESS = /[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]/;
-
-function commonest<T>(weighted: [T, number][]): T | undefined {
-  const totals = new Map<T, number>();
-  for (const [value, weight] of weighted) totals.set(value, (totals.get(value) ?? 0) + weight);
-  return [...totals].sort((a, b) => b[1] - a[1])[0]?.[0];
-}
 
 /** A running head or foot stands apart at one height, and repeats on three pages but for the page's number. */
 function withoutRunningLines(pages: Line[][], bodySize: number): Line[][] {
@@ -28,14 +23,19 @@ function withoutRunningLines(pages: Line[][], bodySize: number): Line[][] {
       page.every(({ y }) => Math.abs(y - line.y) < 1 || Math.abs(y - line.y) > 1.7 * line.size);
     const edges = new Set([...byHeight.slice(0, 2), ...byHeight.slice(-2)]);
     return [...edges]
-      .filter((line) => page.length > 1 && !line.table && line.size < bodySize * HEADING_SIZES.at(-1)! && isApart(line))
+      .filter((line) => page.length > 1 && !line.table && isApart(line))
       .flatMap((line) => {
-        const numbers = [...line.text.matchAll(/\d+/g)].slice(-3);
+        // Large type that repeats is a slide's title, unless it begins with the page's number.
+        const isLarge = line.size >= bodySize * HEADING_SIZES.at(-1)!;
+        const numbers = [...line.text.matchAll(isLarge ? /^\d+(?= \p{L})/gu : /\d+/g)].slice(-3);
         const counting = numbers.map(
           ({ 0: digits, index }) =>
             `${line.text.slice(0, index)}{${Number(digits) - number}}${line.text.slice(index + digits.length)}`,
         );
-        return [line.text, ...counting].map((key): [Line, string] => [line, `${Math.round(line.y)} ${key}`]);
+        return [...(isLarge ? [] : [line.text]), ...counting].map((key): [Line, string] => [
+          line,
+          `${Math.round(line.y)} ${key}`,
+        ]);
       });
   };
   const keyed = pages.flatMap(keysOf);
@@ -104,37 +104,22 @@ function tableOf(rows: Line[][][], isCompound: ReturnType<typeof compoundsIn>): 
   };
 }
 
-/** An entry of the contents ends with its page's number, after dots or a blank. */
-const isEntry = ({ text, spans }: Line): boolean =>
-  isContentsLine(text) || (spans.at(-2)?.gap !== undefined && /^(?:\d{1,4}|[ivxlc]+)$/.test(spans.at(-1)!.text));
-
-/**
- * The large lines under a document's title that name its authors, their places and its date. They are centred as the
- * title is, or no running text follows them.
- */
-function creditsIn(page: Line[], isLarge: (line: Line) => boolean): Set<Line> {
-  const largest = page.reduce((most, { size }) => Math.max(most, size), 0);
-  const start = page.findLastIndex(({ size }) => size > largest * 0.97);
-  const title = page[start];
-  if (!title || !isLarge(title)) return new Set();
-  const rest = page.slice(start + 1);
-  const text = rest.findIndex(
-    (line) => line.table ?? (!isLarge(line) && (line.text.length > 60 || SENTENCE_END.test(line.text))),
-  );
-  const isCentred = ({ left, right }: Line): boolean =>
-    Math.abs(left + right - title.left - title.right) < 2 * largest &&
-    Math.abs(left - title.left) > 1 &&
-    left > rest[text]!.left + largest;
-  const isSection = (line: Line): boolean =>
-    /^(?:\d[\d.]*\s|[IVX]+\.\s|abstract|summary|contents|introduction)/i.test(line.text) && !/\b\d{4}$/.test(line.text);
-  const front = text < 0 ? rest : rest.slice(0, text);
-  const opensText = (line: Line): boolean =>
-    text >= 0 &&
-    !isCentred(line) &&
-    !front
-      .slice(front.indexOf(line) + 1)
-      .some((later) => isLarge(later) && later.size >= line.size * 0.97 && line.y - later.y > 1.5 * line.size);
-  return new Set(front.filter((line) => isLarge(line) && !isSection(line) && !opensText(line)));
+/** Returns a function that gives the step between a paragraph's lines, in units of their size. An abstract may have a wider one. */
+function leadingsIn(lines: Line[]): (line: Line) => number {
+  const steps = lines.slice(1).flatMap((line, index) => {
+    const last = lines[index]!;
+    const step = Math.round((10 * (last.y - line.y)) / line.size) / 10;
+    const runsOn = last.text.length > 50 && !line.pitch && !SENTENCE_END.test(last.text) && /^\p{Ll}/u.test(line.text);
+    return step > 0.8 && step < 2.5 && /\p{L}/u.test(line.text)
+      ? { step, style: runsOn && styleOf(last) === styleOf(line) && styleOf(line) }
+      : [];
+  });
+  const usual = commonest(steps.map(({ step }) => [step, 1])) ?? 1.2;
+  const byStyle = new Map<string, [number, number][]>();
+  for (const { step, style } of steps)
+    if (style) (byStyle.get(style) ?? byStyle.set(style, []).get(style)!).push([step, 1]);
+  const own = new Map([...byStyle].map(([style, found]) => [style, found.length > 2 ? commonest(found)! : 0]));
+  return (line) => Math.max(usual, own.get(styleOf(line)) ?? 0);
 }
 
 const anchorOf = ({ page }: Line): Heading['data'] => ({ anchor: `page=${page}` });
@@ -152,45 +137,49 @@ export function layOut(pages: Line[][], firstPage: number): RootContent[] {
     ) ?? 1;
   const { pages: bodies, notes } = takeFootnotes(withoutRunningLines(pages, bodySize), bodySize, firstPage);
   const lines = bodies.flat();
-  const steps = lines.slice(1).map((line, index) => Math.round((10 * (lines[index]!.y - line.y)) / line.size) / 10);
-  const leading = commonest(steps.filter((step) => step > 0.8 && step < 2.5).map((step) => [step, 1])) ?? 1.2;
+  const body = { size: bodySize, fonts: textFonts(lines) };
+  const leadingOf = leadingsIn(lines);
   const isCompound = compoundsIn(lines.map((line) => line.text));
-  const depthBySize = ({ size }: Line): number => HEADING_SIZES.findIndex((least) => size >= bodySize * least) + 1;
-  const credits = creditsIn(firstPage === 1 ? (bodies[0] ?? []) : [], (line) => depthBySize(line) > 0);
-  const depthOf = (line: Line): number => (credits.has(line) || isEntry(line) ? 0 : depthBySize(line));
+  const depthOf = depthBySizeOf(bodySize, (firstPage === 1 && bodies.find(({ length }) => length > 0)) || []);
 
   function continues(block: Line[], line: Line): boolean {
     const last = block.at(-1)!;
     const step = (last.y - line.y) / line.size;
     if (last.table ?? line.table) return false;
+    if (block.length === 1 && CHAPTER.test(last.text) && depthOf(last) && depthOf(line)) return last.page === line.page;
     if (Math.abs(last.size - line.size) > line.size * 0.15 || depthOf(last) !== depthOf(line)) return false;
     if (block[0]!.pitch)
       return line.pitch !== undefined && step < 3 && (step < 0 || line.left > block[0]!.left - 5 * line.size);
+    // The numbers in a margin or on an axis make one paragraph.
+    if (step > 0 && step < 3 && /^\d+$/.test(last.text) && /^\d+$/.test(line.text)) return true;
     const hasEnded = SENTENCE_END.test(last.text);
     if (BULLET.test(line.text) || (line.pitch && hasEnded)) return false;
     // The next column or page begins.
     if (step < 0.3) return !hasEnded && !line.pitch && /^\p{Ll}/u.test(line.text);
-    if (step > Math.max(leading * 1.15, depthOf(line) ? 1.5 : 0)) return false;
+    if (step > Math.max(leadingOf(line) * 1.15, depthOf(line) ? 1.5 : 0)) return false;
     const isShort = last.right < line.right - 4 * line.size;
     if (ITEM_NUMBER.test(line.text) && (hasEnded || isShort || ITEM_NUMBER.test(last.text))) return false;
     return !(hasEnded && (isShort || (block.length > 1 && line.left > last.left + line.size / 2)));
   }
 
-  const groups: Line[][] = [];
+  const runs: Line[][] = [];
   for (const line of lines) {
-    if (groups.length > 0 && continues(groups.at(-1)!, line)) groups.at(-1)!.push(line);
-    else groups.push([line]);
+    if (runs.length > 0 && continues(runs.at(-1)!, line)) runs.at(-1)!.push(line);
+    else runs.push([line]);
   }
+  const groups = runs.flatMap((run) => splitHeading(run, body));
+  const labels = chartLabelsIn(groups, body);
+  const headings = findHeadings(groups, body, depthOf, labels);
 
   const blocks: RootContent[] = [];
-  for (const group of groups) {
+  for (const group of withParagraphsWhole(groups, body, headings, labels)) {
     const first = group[0]!;
     const spans = joined(group, isCompound);
     const words = collapse(spans.map((span) => span.text).join(''));
-    const depth = depthOf(first) as Heading['depth'] | 0;
+    const depth = headings.get(group) as Heading['depth'] | undefined;
     const data = anchorOf(first);
     if (first.table) blocks.push({ ...tableOf(first.table, isCompound), data });
-    else if (depth && words.length <= LONGEST_HEADING && /\p{L}/u.test(words)) {
+    else if (depth) {
       blocks.push({
         type: 'heading',
         depth,

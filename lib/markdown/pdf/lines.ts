@@ -1,4 +1,5 @@
 /** Joins the pieces of text that a PDF page draws into lines, in the order in which it draws them. */
+import { commonest } from './fonts.ts';
 import type { Piece } from './pieces.ts';
 
 export interface LinkArea {
@@ -9,6 +10,7 @@ export interface LinkArea {
 export interface Span {
   text: string;
   url?: string;
+  font?: string;
   shift?: 'sup' | 'sub';
   /** The identifier of the footnote that it marks. */
   note?: string;
@@ -25,6 +27,8 @@ export interface Line {
   y: number;
   /** The size of most of its letters. */
   size: number;
+  /** The font of most of its letters. */
+  font?: string;
   /** The number of its page. */
   page?: number;
   /** The width of a letter, if all are in a fixed-width font. */
@@ -36,6 +40,7 @@ export interface Line {
 /** These are in units of the font's size. */
 const [WORD_GAP, WIDE_GAP, LINE_DRIFT, LEAST_SHIFT] = [0.15, 1.2, 0.65, 0.12];
 
+export const SENTENCE_END = /[.:;?!。]['"’”)]?$/;
 export const RIGHT_TO_LEFT = /[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/g;
 
 /** It leads by a row of dots to a page's number. */
@@ -93,14 +98,24 @@ function lineOf(drawn: Piece[], areas: LinkArea[]): Line {
     const rise = piece.size < largest.size * 0.9 ? (piece.y - largest.y) / largest.size : 0;
     const shift = Math.abs(rise) < LEAST_SHIFT ? undefined : rise > 0 ? 'sup' : 'sub';
     const own = spansOf(isMirrored ? { ...piece, left: -piece.left, right: -piece.right } : piece, areas).map(
-      (span): Span => ({ ...span, shift }),
+      (span): Span => ({ ...span, shift, font: piece.font }),
     );
     if (gap < main.size * WORD_GAP && gap > -main.size) return own;
     const blank = ' '.repeat(pitch ? Math.min(Math.max(1, Math.round(gap / pitch)), 200) : 1);
     return [{ text: blank, ...(gap > main.size * WIDE_GAP && { gap }) }, ...own];
   });
   const text = spans.map((span) => span.text).join('');
-  return { spans, text, left: pieces[0]!.left, right: pieces.at(-1)!.right, y: largest.y, size: main.size, pitch };
+  const font = commonest(pieces.map((piece) => [piece.font, piece.isMono ? 0 : piece.text.length]));
+  return {
+    spans,
+    text,
+    left: pieces[0]!.left,
+    right: pieces.at(-1)!.right,
+    y: largest.y,
+    size: main.size,
+    font,
+    pitch,
+  };
 }
 
 /** Groups the pieces that follow each other at one height. */

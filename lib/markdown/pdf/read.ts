@@ -9,6 +9,7 @@ import { isRealTitle } from '../titles.ts';
 import type { Anchor } from '../types.ts';
 import { resolve } from '../writing/addresses.ts';
 import { serializeAnchored } from '../writing/serialize.ts';
+import { fixedWidthFonts } from './fonts.ts';
 import { layOut } from './layout.ts';
 import { findRegions, hasTextSideBySide } from './regions.ts';
 import type { LinkArea } from './lines.ts';
@@ -123,6 +124,9 @@ export const readPdfPart = (document: Document, { first, last, links = true, tab
       }
     }
     const { title, author } = await infoOf(pdf);
+    const all = drawn.flatMap(({ pieces }) => pieces);
+    const fixed = fixedWidthFonts(all);
+    for (const piece of all) piece.isMono ||= fixed.has(piece.font);
     const parted = drawn.filter(({ pieces }) => tables && hasTextSideBySide(pieces));
     const regions = await findRegions(
       document.body,

@@ -13,6 +13,7 @@ export interface FoundTable {
 }
 
 const LONGEST_LONE_CELL = 150;
+const [SHORTEST_COLUMN_LINE, FEWEST_COLUMN_LINES] = [35, 4];
 
 const bare = (text: string): string => text.normalize('NFKC').replace(/[^\p{L}\p{N}]/gu, '');
 const lettersOf = (text: string): string => bare(text).split('').sort().join('');
@@ -35,6 +36,22 @@ function hasGutter(pieces: Piece[]): boolean {
       const fewer = Math.min(...sides.map(({ length }) => length));
       return fewer > 1 && crossing.length <= Math.min(rows.length / 3, fewer / 2);
     });
+}
+
+/**
+ * The two columns of a page look like a table where listings break up their text. But the page draws all of one before
+ * the other, and has long lines on both sides.
+ */
+function arePageColumns(pieces: Piece[], page: Piece[]): boolean {
+  const turn = pieces.findIndex(
+    ({ left, y, size }, at) => at > 0 && y > pieces[at - 1]!.y + size && left > pieces[at - 1]!.right,
+  );
+  if (turn < 0) return false;
+  const end = pieces.slice(0, turn).reduce((most, { right }) => Math.max(most, right), -Infinity);
+  const start = pieces.slice(turn).reduce((least, { left }) => Math.min(least, left), Infinity);
+  const long = rowsOf(page).filter((row) => textOf(row).length > SHORTEST_COLUMN_LINE);
+  const sides = [long.filter((row) => row.at(-1)!.right <= start), long.filter((row) => row[0]!.left >= end)];
+  return end < start && sides.every(({ length }) => length >= FEWEST_COLUMN_LINES);
 }
 
 /** A listing, a list with hanging bullets or a table of contents also stands in columns. */
@@ -105,6 +122,7 @@ function withoutProse(rows: LayoutCell[][], pieces: Piece[]): LayoutCell[][] {
 export function tableOf({ kind, header, rows = [], bbox }: LayoutBlock, page: Piece[]): FoundTable | undefined {
   if (kind !== 'table' || !bbox) return undefined;
   const inArea = page.filter(lieIn(bbox));
+  if (arePageColumns(inArea, page)) return undefined;
   const all = withoutProse(header ? [header, ...rows] : rows, inArea);
   const afterProse =
     all.slice(0, 3).findLastIndex((row) => row.some(({ text }) => text.length > LONGEST_LONE_CELL)) + 1;
