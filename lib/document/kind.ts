@@ -17,6 +17,9 @@ const OFFICE_PART =
 const DOWNLOAD_TYPE = /^application\/(?:(?:x-)?zip(?:-compressed)?|(?:x-|force-)?download)$/;
 const CSV_TYPE = /^(?:text|application)\/(?:(?:x-)?[ct]sv|(?:comma|tab)-separated-values)$/;
 const CSV_NAME = /^[^?]*\.[ct]sv(?:\?|$)/i;
+/** A program's source, or text in a light markup. */
+const SOURCE_TYPE =
+  /^text\/(?:x-(?!vcard|vcalendar|json|javascript|component)[\w+.-]+|prs\.fallenstein\.rst|asciidoc)$/;
 const UTF_16_MARK = /^(?:\xff\xfe|\xfe\xff)/;
 
 /** Returns how a response's text is to be read, or `undefined` if it is of a kind that has none. */
@@ -38,7 +41,9 @@ export function kindOf(page: Document): DocumentKind | undefined {
   if (start.includes('\0') && !UTF_16_MARK.test(start) && !headerCharset?.startsWith('utf-16')) return undefined;
   if (CSV_TYPE.test(type) || isNamed(CSV_NAME)) return 'csv';
   if (/^text\/(?:x-)?markdown$/.test(type)) return 'markdown';
-  if (!VAGUE_TYPE.test(type) || ASSET_NAME.test(url)) return undefined;
+  if (ASSET_NAME.test(url)) return undefined;
+  if (SOURCE_TYPE.test(type)) return 'text';
+  if (!VAGUE_TYPE.test(type)) return undefined;
   if (MARKDOWN_NAME.test(url)) return 'markdown';
   return type === 'text/plain' || TEXT_NAME.test(url) ? 'text' : undefined;
 }

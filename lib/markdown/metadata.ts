@@ -75,7 +75,9 @@ function titleOf(index: PageIndex, story: JsonLdNode | undefined, page: Box): st
     comparable(own).endsWith(comparable(heading)) && !comparable(own).startsWith(comparable(heading));
   if (unlinked.length > 0 && !declared.some(Boolean) && !unlinked.some(agrees) && linked.some(endsTitle))
     return chapter ?? unlinked[0]!;
-  const agreed = headings.filter(agrees).sort((a, b) => b.length - a.length)[0];
+  const agreeing = headings.filter(agrees);
+  const ownHeadings = agreeing.filter((heading) => !(linked.includes(heading) && endsTitle(heading)));
+  const agreed = (ownHeadings.length > 0 ? ownHeadings : agreeing).sort((a, b) => b.length - a.length)[0];
   const parts = (titles[0] ?? '').split(SEPARATOR);
   const endsWithSite = parts.length > 1 && isSiteName(parts.at(-1)!);
   const bare = endsWithSite ? titles[0]!.slice(0, -parts.at(-1)!.length).replace(/\s\S+\s$/, '') : titles[0];

@@ -11,10 +11,10 @@ export type ReaderVersions = Partial<Record<ReaderName, number>>;
  * `as` use the product extractor's price parser and the article extractor's Markdown, and `schema` its readers of markup.
  */
 export const VERSIONS: Required<ReaderVersions> = {
-  links: 4,
+  links: 5,
   product: 4,
-  article: 4,
-  selectors: 5,
+  article: 5,
+  selectors: 6,
   json: 1,
   schema: 1,
   table: 1,

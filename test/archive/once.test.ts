@@ -58,6 +58,22 @@ test('copies and tool views are left out', async () => {
   );
 });
 
+test("a generator's listings are views only beside the pages that they list", async () => {
+  const paths = [
+    '/lid_8h',
+    '/lid_8h_source',
+    '/class_lid',
+    '/class_lid-members',
+    '/pot_8h_source',
+    '/board',
+    '/board-members',
+  ];
+  expect(await leftOutOf(Object.fromEntries(paths.map((path) => [`${path}.html`, page(path)])))).toEqual({
+    '/lid_8h_source.html': 'view',
+    '/class_lid-members.html': 'view',
+  });
+});
+
 test('a site that marks every page noindex keeps its documents, and loses its views', async () => {
   const site = { ...DOCUMENTS, '/note': page('Note', 'Short.'), '/rain?do=revisions': page('Rain', 'By Ann') };
   const marked = Object.fromEntries(Object.entries(site).map(([path, html]) => [path, NOINDEX + html]));

@@ -130,6 +130,7 @@ test.each([
     'Ownership',
   ],
   ['<title>Ownership - The Book</title><h1>The Book</h1><main><h2>What it is</h2></main>', 'Ownership'],
+  ['<title>start [Our wiki]</title><h1><a href="/">Our wiki</a></h1><div><h1>Start</h1></div>', 'Start'],
   ['<title>The Book: Ownership</title><main><h1>The Book: Ownership</h1></main>', 'The Book: Ownership'],
   [
     '<title>Kettle: Lid Class</title><div class="header"><div class="headertitle"><div class="title">Lid Class</div></div></div>',
@@ -148,6 +149,9 @@ describe('a page whose text is not found', () => {
     });
     expect(read(`<nav><ul>${menu('a')}${menu('b')}</ul></nav>${shell}`).problem).toMatch(/no text/);
     expect(convert(menu('a').replace(/Section \d+/g, '') + menu('b').replace(/Section \d+/g, ''))).toBe('');
+    const list = `${shell.repeat(3)}<h1>Folders</h1><a href="/a">json</a>`;
+    expect(read(list).problem).toMatch(/no text/);
+    expect(read(`<meta name="generator" content="Doxygen 1.9">${list}`).problem).toBeUndefined();
     expect(read(`${shell}<p>Closed today.`).problem).toBeUndefined();
     expect(read('<nav><a href="/1">Chapter one</a></nav>').problem).toBeUndefined();
   });

@@ -68,6 +68,11 @@ test.each([
     '| A | B |\n| - | - |\n| x | 3 |\n| Total | 3 |',
   ],
   [
+    'the short rows of a table that only lays the page out',
+    '<table><tr><td colspan=2><h2>Members</h2><tr><td>int<td>size ()<tr><td>bool<td>empty ()</table>',
+    '## Members\n\nint size ()\n\nbool empty ()',
+  ],
+  [
     'a note that is laid out as a table',
     '<div class=admonitionblock><table><tr><td class=icon><i title=Note></i><td class=content>Mind it.</table></div>',
     '> **Note**\n>\n> Mind it.',

@@ -60,9 +60,9 @@ test('a workbook gives a table for each sheet, also after one so large that its 
       ['South', 7],
     ],
   };
-  expect((await toMarkdown(fileOf(xlsxOf(sheets), 'a.xlsx'))).markdown).toMatch(
-    /^## May\n\n\| Bed \| Litres \|\n.*\n\| North \| 4\.5 \|\n\n## June[^]*\| South \| 7 \|$/,
-  );
+  const { title, markdown } = await toMarkdown(fileOf(xlsxOf(sheets), 'a.xlsx'));
+  expect(title).toBe('a.xlsx');
+  expect(markdown).toMatch(/^## May\n\n\| Bed \| Litres \|\n.*\n\| North \| 4\.5 \|\n\n## June[^]*\| South \| 7 \|$/);
 });
 
 test.each([
@@ -82,9 +82,12 @@ test.each([
   ],
   [
     'epub',
-    epubOf('Wind &amp; rain', '<h2>May</h2><ol><li>10<sup>4</sup></li></ol>'),
+    epubOf(
+      'Wind &amp; rain',
+      '<h2>May</h2><ol><li>10<sup>4</sup> litres<a href="#n" role="doc-noteref">1</a></li></ol>',
+    ),
     'Wind & rain',
-    '# Wind & rain\n\n## May\n\n1. 10<sup>4</sup>',
+    '# Wind & rain\n\n## May\n\n1. 10<sup>4</sup> litres<sup>1</sup>',
   ],
 ])('an %s file gives its title and text', async (ending, bytes, title, markdown) => {
   expect(await toMarkdown(fileOf(bytes, `a.${ending}`))).toMatchObject({ title, markdown });

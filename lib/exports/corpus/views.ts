@@ -14,12 +14,14 @@ const TOOL =
 const OTHER_EDITION = /[?&;](?:rev\d?=|revision=|(?:do|action)=(?:export|raw|source|print))/i;
 
 const INDEX_NAME =
-  /\/(?:genindex(?:-[^/]+)?|\w+-modindex|index-(?:all|\d+)|allclasses[\w-]*|bookindex|(?:functions|globals|namespacemembers)(?:_\w+)?)\.html$/;
+  /\/(?:genindex(?:-[^/]+)?|\w+-modindex|index-(?:all|\d+)|allclasses[\w-]*|bookindex|(?:functions|globals|namespacemembers)(?:_[\w~]+)?)\.html$/;
 const FORM_NAME = /\/(?:search|log-?in|sign-?(?:in|up)|register|wp-login)(?:\.\w{2,4}|\/)?$/i;
 const LISTING = /\/(?:tags?|categor(?:y|ies)|authors?|archives?|search)(?:\/|$)|[?&](?:q|s|query|search)=/i;
 const PATH_TOOL = /\/_?(?:history|revisions?|diffs?|compare|edit|backlinks)(?:\/[\w.]*\d[\w.]*){0,2}\/?$/i;
 /** Sphinx publishes the source of each page beside it. */
 const SOURCE_FILE = /\/_sources\/(.+?)(?:\.\w+)?\.txt$/;
+/** Doxygen has a listing beside the page of each file, and an index of members beside that of each class. */
+const LISTING_OF_PAGE = /(?:(?<=_8\w{1,8})_source|(?<=\/(?:class|struct|union|interface)\w+)-members)\.html$/;
 
 /** The hosts on which `noindex` sets a page apart, since a good part of their documents lack it. */
 function hostsThatChoose(pages: SignedPage[]): Set<string> {
@@ -73,6 +75,7 @@ export function viewTest(site: Site, isUnlisted: (page: SignedPage) => boolean):
     if (FORM_NAME.test(pathname)) return page.isThin && page.hasForm;
     if (SOURCE_FILE.test(pathname))
       return ['/$1.html', '/$1'].some((name) => isAt(pathname.replace(SOURCE_FILE, name)));
+    if (LISTING_OF_PAGE.test(pathname)) return isAt(pathname.replace(LISTING_OF_PAGE, '.html'));
     const tool = PATH_TOOL.exec(pathname);
     if (!tool || !isAt(pathname.slice(0, tool.index))) return false;
     return isUnlisted(page) || (page.isThin && (/edit/i.test(tool[0]) ? page.hasForm : page.mentionsRevisions));

@@ -21,6 +21,8 @@ const ODF_STYLE =
   /style:name="([^"]{1,100})"[^<>]{0,500}>\s*<style:text-properties [^<>]{0,2000}text-position="(super|sub|-?[1-9])/g;
 const ODF_SPAN = /(<text:span text:style-name="([^"]{1,100})">)([^<]+)/g;
 const HTML_ELEMENT = /(<su([pb])\b[^<>]{0,200}>)([^<]+)(?=<\/su)/g;
+/** The mark of an EPUB's footnote, which only a style sheet raises. */
+const NOTE_MARK = /(?=<a\s)(?<!<sup\b[^<>]{0,200}>)(<a\s[^<>]{0,300}\b(?:doc-)?noteref\b[^<>]{0,300}>)([^<]+)(?=<\/a)/g;
 
 function withSigns(xml: string): string {
   const shifts = new Map(
@@ -34,6 +36,7 @@ function withSigns(xml: string): string {
     .replace(ODF_SPAN, (all, start: string, name: string, text: string) =>
       shifts.has(name) ? start + signed(text, shifts.get(name)!) : all,
     )
+    .replace(NOTE_MARK, (_, start: string, text: string) => start + signed(text, false))
     .replace(HTML_ELEMENT, (_, start: string, letter, text: string) => start + signed(text, letter === 'b'));
 }
 

@@ -41,7 +41,8 @@ export function readOfficeFile(page: Document, keepsLinks = true): LinkedArticle
       },
     );
   const markdown = withoutSigns(rewrite(written)).replace(/\n{4}/g, '\n\n').trim();
-  const opening = markdown.startsWith('|')
+  // A workbook begins with a table, or with the name of its first sheet above one.
+  const opening = /^(?:## .*\n\n)?\|/.test(markdown)
     ? ''
     : firstLineOf(markdown).replace(/^#+ |\]\(\S*\)|(?<!\\)[*[]|\\(?=\W)/g, '');
   return { title: isRealTitle(title) ? title : opening, markdown, links, ...(author && { author }) };

@@ -9,7 +9,7 @@ import type { Footnotes } from './footnotes.ts';
 import { type InlineSettings, writeInline, writeInlineCode, writeLines, writeText } from './inline.ts';
 import { type Items, listOf, numberedLists } from './numbering.ts';
 import { asBlocks, asLine, type MarkdownNode, formula, label, text } from './phrasing.ts';
-import { writeNoteTable, writeTable } from './tables.ts';
+import { writeLayoutRow, writeNoteTable, writeTable } from './tables.ts';
 import { findTabs } from './tabs.ts';
 
 const hasNoteClass = withClass(
@@ -108,6 +108,8 @@ export function writeBlocks(
           writeTable(box, inside) ??
           blocksIn(box)
         );
+      case 'tr':
+        return writeLayoutRow(box, inside) ?? blocksIn(box);
       case 'blockquote':
         return quote(blocksIn(box), 'every');
       case 'hr':

@@ -12,6 +12,8 @@ const MOST_PLACES = 200_000;
 /** A longer text is a remark on the row rather than a value for each column. */
 const LONGEST_REPEATED = 200;
 
+const BLOCK_TAG = /^(?:p|div|pre|table|[uod]l|h[1-6]|blockquote|br)$/;
+
 const cellsOf = (row: Box): Box[] => findBoxes(row, isCell, (box) => !isCell(box));
 const spanOf = (written = ''): number => Math.max(1, parseInt(written) || 1);
 
@@ -67,6 +69,15 @@ export function writeNoteTable(table: Box, write: WriteBox): BlockContent[] | un
   if (!image && !hasIconClass(icon.element)) return undefined;
   const name = image ? [text(titles.length > 0 ? '' : (image.element.attribs.alt ?? ''))] : write(icon);
   return [...label(name), ...cells.flatMap((cell) => (cell.tag === 'th' ? label : asBlocks)(write(cell)))];
+}
+
+/** A row of a table that only lays the page out is one line if its cells are short, as a member's type and name are. */
+export function writeLayoutRow(row: Box, write: WriteBox): BlockContent[] | undefined {
+  const cells = cellsOf(row);
+  const isShort =
+    row.letters <= LONGEST_REPEATED && cells.reduce((sum, { letters }) => sum + letters, 0) === row.letters;
+  if (cells.length < 2 || !isShort || holds(row, ({ tag }) => BLOCK_TAG.test(tag))) return undefined;
+  return asBlocks(cells.flatMap((cell) => [...write(cell), text(' ')]));
 }
 
 /** Returns `undefined` for a table that only lays the page out. */
