@@ -1,4 +1,5 @@
 /** Takes what `changes.ignore` names out of the texts that are compared. What is stored and exported stays whole. */
+import type { CheerioAPI } from 'cheerio';
 import { RE2JS } from 're2js';
 import { Document } from '../../document/document.ts';
 import { collapse } from '../../document/visible-text.ts';
@@ -16,6 +17,30 @@ export interface Ignored {
 const UTF8_HTML = { type: 'text/html', headers: { 'content-type': ['text/html; charset=utf-8'] } };
 const MOST_PASSAGES = 200;
 
+/** Noncharacters, which no text has. */
+const [OPENS, CLOSES] = ['\ufdd0', '\ufdd1'];
+
+/** Returns a function that blanks the ignored parts of a text, if that stands exactly once in the page. */
+async function placedMask($: CheerioAPI, selector: string): Promise<(value: string) => string | undefined> {
+  const { textIn } = await import('../extractors/selectors.ts');
+  const copy = $.root().clone();
+  copy.find(selector).prepend(OPENS).append(CLOSES);
+  const marked = collapse(textIn(copy[0]!)).replaceAll(' ', '');
+  const whole = marked.replaceAll(OPENS, '').replaceAll(CLOSES, '');
+  const isIgnored = new Uint8Array(whole.length);
+  for (let [from, to, depth] = [0, 0, 0]; from < marked.length; from++) {
+    if (marked[from] === OPENS) depth++;
+    else if (marked[from] === CLOSES) depth--;
+    else isIgnored[to++] = Number(depth > 0);
+  }
+  return (value) => {
+    const bare = value.replaceAll(' ', '');
+    let at = whole.indexOf(bare);
+    if (at < 0 || whole.includes(bare, at + 1)) return undefined;
+    return value.replace(/[^ ]/g, (character) => (isIgnored[at++] ? ' ' : character));
+  };
+}
+
 export function compileIgnored(entries: string[]): Ignored {
   const selector = entries.filter((entry) => !entry.startsWith('re:')).join(', ');
   const patterns = entries.filter((entry) => entry.startsWith('re:')).map((entry) => RE2JS.compile(entry.slice(3)));
@@ -24,14 +49,19 @@ export function compileIgnored(entries: string[]): Ignored {
   const treeFor = async (page: Document | undefined) =>
     selector && page?.isHtml ? (await import('../../document/tree.ts')).treeOf(page) : undefined;
 
-  /** A record does not say which element a value came from, so the ignored elements' texts are looked for in it. */
+  /**
+   * A record does not say which element a value came from. So the value is looked for in the page's text, and failing
+   * that the ignored elements' texts are looked for in the value.
+   */
   async function maskFor(page: Document | undefined): Promise<(value: Value) => Value> {
     const $ = await treeFor(page);
     const passages = ($?.(selector).toArray() ?? []).slice(0, MOST_PASSAGES).map((node) => collapse($!(node).text()));
     const cut = (rest: string, passage: string): string => (passage ? rest.replace(passage, ' ') : rest);
+    const inPlace = $ && passages.length > 0 ? await placedMask($, selector) : undefined;
     const mask = (value: Value): Value => {
       if (Array.isArray(value)) return value.map(mask);
-      return typeof value === 'string' ? text(passages.reduce(cut, collapse(value))) : value;
+      if (typeof value !== 'string') return value;
+      return text(inPlace?.(collapse(value)) ?? passages.reduce(cut, collapse(value)));
     };
     return mask;
   }
