@@ -5,6 +5,7 @@ import type * as Esbuild from 'esbuild';
 const ENTRIES = {
   agent: 'browser/page/agent.ts',
   console: 'console/html/in-console.ts',
+  pointing: 'console/pointing/in-frame.ts',
   report: 'console/html/in-report.ts',
 };
 
@@ -22,4 +23,9 @@ function bundle(entry: string): string {
 let scripts = typeof BUILT_PAGE_SCRIPTS === 'undefined' ? undefined : (JSON.parse(BUILT_PAGE_SCRIPTS) as PageScripts);
 
 export const pageScripts = (): PageScripts =>
-  (scripts ??= { agent: bundle(ENTRIES.agent), console: bundle(ENTRIES.console), report: bundle(ENTRIES.report) });
+  (scripts ??= {
+    agent: bundle(ENTRIES.agent),
+    console: bundle(ENTRIES.console),
+    pointing: bundle(ENTRIES.pointing),
+    report: bundle(ENTRIES.report),
+  });

@@ -75,7 +75,7 @@ export function parseHtml(html: string): CheerioAPI {
   return load(handler.root, { xml: { xmlMode: false, encodeEntities: 'utf8' } });
 }
 
-function parseTree(page: Document): CheerioAPI {
+export function parseTree(page: Document): CheerioAPI {
   if (page.size > MAX_BYTES) throw new Error(`the page is larger than ${formatSize(MAX_BYTES)}`);
   return parseHtml(page.text);
 }

@@ -8,9 +8,10 @@ import type { Ending, Task } from '../threads/task.ts';
 import { isWasmSpent } from '../threads/wasm.ts';
 import { orderedJsonTask } from './changes/json-task.ts';
 import { recordsTask } from './extractors/records-task.ts';
+import { pointingTask } from './pointing/task.ts';
 import { streamTask } from './streams/index.ts';
 
-const TASKS: Task[] = [recordsTask, orderedJsonTask, streamTask, ...Object.values(conversions)];
+const TASKS: Task[] = [recordsTask, orderedJsonTask, streamTask, pointingTask, ...Object.values(conversions)];
 
 workerpool.worker({
   async run(name: string, source: Document['source'], options: never) {

@@ -1,8 +1,9 @@
 /** The frame of every page. Its policy lets nothing run or load but its own style and script. */
 import { hash } from 'node:crypto';
 import { pageScripts } from '../../page-scripts.ts';
+import { POINTING_STYLE } from '../pointing/style.ts';
 import { type Content, Html, markup } from './markup.ts';
-import { STYLE } from './style.ts';
+import { STYLE as COMMON_STYLE } from './style.ts';
 
 export interface Page {
   title: string;
@@ -14,6 +15,7 @@ export interface Page {
   isSignedOut?: true;
 }
 
+const STYLE = COMMON_STYLE + POINTING_STYLE;
 const USUAL_REFRESH = 2000;
 const NONE = "'none'";
 

@@ -2,6 +2,7 @@
 /// <reference lib="dom" />
 /// <reference lib="dom.iterable" />
 import { Idiomorph } from 'idiomorph';
+import { joinFrame } from '../pointing/in-page.ts';
 import type { Done } from '../server/controls.ts';
 import { showProblems } from './problems.ts';
 
@@ -171,4 +172,5 @@ part('message').addEventListener('click', () => say('', ''));
 addEventListener('keydown', ({ key }) => key === 'Escape' && say('', ''));
 document.addEventListener('visibilitychange', () => refreshIn(0));
 tellOfArrival();
+joinFrame();
 refreshIn(Number(part('app').dataset.refresh));

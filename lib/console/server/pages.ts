@@ -6,6 +6,7 @@ import { readRunStatus } from '../../report/status/run-status.ts';
 import { findRun, isBeingDeleted, latestRun } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import type { Page } from '../html/document.ts';
+import type { Pointing } from '../pointing/index.ts';
 import { settingsPage } from '../settings/page.ts';
 import type { Address, Served } from '../views/context.ts';
 import { runPage } from '../views/index.ts';
@@ -15,6 +16,7 @@ import type { Access } from './access.ts';
 
 export interface Site extends Engine, Pick<Served, 'catalogs' | 'indexing' | 'closing' | 'slowly'> {
   access: Access;
+  pointing: Pointing;
   /** The jobs that pages have shown, by which a deleted job is told from a mistyped name. */
   shownJobs: Set<string>;
 }

@@ -74,7 +74,7 @@ async function formOf(c: Exchange): Promise<Form> {
 }
 
 export function createRoutes(site: Site, api: Api): Hono<Env> {
-  const { backend, service, access, catalogs } = site;
+  const { backend, service, access, catalogs, pointing } = site;
   const { policy, render } = servedDocuments();
   const app = new Hono<Env>({ strict: false });
 
@@ -119,7 +119,7 @@ export function createRoutes(site: Site, api: Api): Hono<Env> {
   app.post('/do/export', async (c) =>
     download(backend, await formOf(c), c.env.outgoing).then(() => RESPONSE_ALREADY_SENT),
   );
-  for (const [name, control] of Object.entries({ ...CONTROLS, ...SETTINGS_CONTROLS }))
+  for (const [name, control] of Object.entries({ ...CONTROLS, ...SETTINGS_CONTROLS, ...pointing.controls }))
     app.post(`/do/${name}`, async (c) => {
       const done = await control(site, await formOf(c));
       return c.json(done, done.problems ? 400 : 200);
@@ -135,6 +135,10 @@ export function createRoutes(site: Site, api: Api): Hono<Env> {
       storedContent(source, catalogs, grant, role as Role, addressOf(c).parameters.url ?? ''),
     );
   });
+  app.get(
+    '/pointed/:grant/:id/:page{[0-9]+}/:part?',
+    async (c, next) => (await pointing.content(c.req.param())) ?? next(),
+  );
   app.get('*', async (c, next) => {
     if (isForeignLoad(headersOf(c))) return refuse(c, 403, 'Another page may not load the console.');
     const cookie = access.signIn(c.req.query('token') ?? '', headersOf(c));
@@ -145,6 +149,7 @@ export function createRoutes(site: Site, api: Api): Hono<Env> {
     return refuse(c, 401, 'Open the address that "gossamer serve" printed, or enter its token.');
   });
   app.get('/', async (c) => html(c, await jobsPage(backend, addressOf(c), service)));
+  app.get('/pick/:id?', async (c) => html(c, await pointing.page(c.req.param('id'), addressOf(c).parameters)));
   for (const path of ['/jobs/:name/:number{[1-9][0-9]*}/:view?', '/jobs/:name/:view?'] as const)
     app.get(path, async (c) =>
       VIEWS.has(c.req.param('view') ?? '') || c.req.param('view') === 'settings'

@@ -9,6 +9,7 @@ import type { Service } from '../../controller/local/service.ts';
 import { GossamerError, messageOf } from '../../errors.ts';
 import { type CallerPolicy, openCallers } from '../../operations/callers/callers.ts';
 import { createCatalogs } from '../../query/catalog/catalogs.ts';
+import { createPointing } from '../pointing/index.ts';
 import { createAccess, isLoopback } from './access.ts';
 import { lazyApi, WebSocketAwareMessage } from './api.ts';
 import { createRoutes } from './routes.ts';
@@ -39,6 +40,8 @@ export async function startConsole(backend: Backend, options: ConsoleOptions): P
   const { port, host = '127.0.0.1', token, allowsProxy, service, policy = {}, onFault = () => {} } = options;
   const [closing, catalogs] = [new AbortController(), createCatalogs(backend)];
   const api = lazyApi(openCallers(backend, policy, service), token, onFault);
+  const access = createAccess(token, join(backend.cacheFolder, 'sign-ins'), isLoopback(host) && !allowsProxy);
+  const pointing = createPointing({ backend, service }, access);
   const app = createRoutes(
     {
       backend,
@@ -47,7 +50,8 @@ export async function startConsole(backend: Backend, options: ConsoleOptions): P
       indexing: new Map(),
       closing: closing.signal,
       slowly: createSlowWork(),
-      access: createAccess(token, join(backend.cacheFolder, 'sign-ins'), isLoopback(host) && !allowsProxy),
+      access,
+      pointing,
       shownJobs: new Set(),
     },
     api,
@@ -76,7 +80,7 @@ export async function startConsole(backend: Backend, options: ConsoleOptions): P
       closing.abort();
       const apiClosed = api.close();
       server.close().closeAllConnections();
-      await Promise.all([once(server, 'close'), catalogs.close(), apiClosed]);
+      await Promise.all([once(server, 'close'), catalogs.close(), pointing.close(), apiClosed]);
     },
   };
 }

@@ -10,7 +10,8 @@ import { choices, note, section } from '../html/elements.ts';
 import { type Content, type Html, markup } from '../html/markup.ts';
 import { naming } from '../views/forms.ts';
 import { LABELS } from '../views/page-words.ts';
-import { runPath, settingsPath } from '../views/paths.ts';
+import { runPath, settingsPath, withParameters } from '../views/paths.ts';
+import { listAt } from './field.ts';
 import { groupMarkup, problemPlace } from './inputs.ts';
 import { sectionsOf } from './sections.ts';
 
@@ -25,13 +26,17 @@ function limitNote(run: Run | undefined): Content {
   return markup`<p class="after">Run ${run.run} ended at “${label}”. Raise that, and it goes on where it stopped. ${saveAnd('go-on', 'Save and go on')}</p>`;
 }
 
-function forms({ written }: EditableSettings, run: Run | undefined, isStack: boolean): Content {
+function forms({ written }: EditableSettings, name: string, run: Run | undefined, isStack: boolean): Content {
   const after: Record<string, Content> = {
     limits: limitNote(run),
     alerts: markup`<p class="after">${saveAnd('test', 'Save and send a test alert')}</p>`,
   };
+  const seed = listAt(written, ['seeds']).find(
+    (entry): entry is string => typeof entry === 'string' && /^https?:/.test(entry),
+  );
+  const pick = markup`<p class="after"><a class="button" href="${withParameters('/pick', { job: name, url: seed })}">Pick from a page</a> Point at what you want, and see the rows at once.</p>`;
   return sectionsOf(written, isStack).map(({ id, title, about, groups }) =>
-    section(id, title, about, [groups.map(groupMarkup), after[id]]),
+    section(id, title, about, [id === 'extractors' && pick, groups.map(groupMarkup), after[id]]),
   );
 }
 
@@ -77,7 +82,7 @@ export async function settingsPage(engine: Engine, entry: JobEntry, isYaml: bool
     !(settings instanceof BadJob) &&
     // Enter presses a form's first button, which must be the plain Save.
     markup`<form id="settings" class="control edited" method="post" action="/do/settings" autocomplete="off">${naming({ name, job: id })}<input type="hidden" name="version" value="${settings.version}"><input type="hidden" name="as" value="${isYaml && 'yaml'}"><button hidden></button>${
-      isYaml ? yamlEditor(settings) : forms(settings, await latestRun(backend, id), isStack)
+      isYaml ? yamlEditor(settings) : forms(settings, name, await latestRun(backend, id), isStack)
     }<div class="save"><button class="main">Save</button></div></form>`;
   const body = [
     markup`<header id="top"><div class="title"><h1>Settings of ${name}</h1><div class="actions"><a class="button" href="${runPath(name)}">Back to the job</a></div></div><p class="soft">${place}</p>${choices('tabs', 'Show them', tabs)}</header><ul id="notes">${notes}</ul>`,

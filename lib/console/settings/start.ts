@@ -22,6 +22,7 @@ export function newCrawlSection(isStack: boolean): Html {
     'New crawl',
     'It obeys robots.txt',
     markup`<form id="new-form" class="control once" method="post" action="/do/crawl"><div class="start">${[urlField(), ...schedule.fields].map(fieldMarkup)}</div><details id="new-options"><summary>Options</summary>${options.map(groupMarkup)}</details>
-<p class="after"><button class="main">Start crawl</button> Takes all the pages under the URL.</p></form>`,
+<p class="after"><button class="main">Start crawl</button> Takes all the pages under the URL.</p>
+<p class="after"><button formaction="/do/point">Pick from the page</button> Shows the page, for you to point at a list to collect or a part to watch.</p></form>`,
   );
 }

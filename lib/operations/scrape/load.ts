@@ -29,6 +29,8 @@ export interface LoadedPage {
   rendered?: RenderedPage;
   /** Its host's rules. */
   robots?: Robots;
+  /** Where the last stub on the way refreshed to. A crawl takes that for a link, and no redirect. */
+  afterStub?: string;
 }
 
 type Asking = Pick<Request, 'headers' | 'spool'>;
@@ -65,6 +67,7 @@ interface Visit extends Asking {
   /** As it was asked for. */
   url: string;
   redirects: number;
+  afterStub?: string;
   turn?: HostTurn & { host: string };
 }
 
@@ -182,7 +185,8 @@ export function openPageLoader(job: Job, hosts: Hosts, options: LoaderOptions = 
       signal.throwIfAborted();
       const page = rendered?.document ?? served;
       const next = rendered?.location ?? (page.size <= LARGEST_STUB ? await refreshTarget(page) : undefined);
-      return next ?? { page, rendered, robots };
+      if (next && !rendered?.location) visit.afterStub = next;
+      return next ?? { page, rendered, robots, afterStub: visit.afterStub };
     } finally {
       known.nextAt = Math.max(known.nextAt, host.throttle.nextAt);
     }
