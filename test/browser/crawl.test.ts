@@ -64,6 +64,29 @@ describe.each(KINDS)('a crawl with a browser, %s', (kind) => {
     expect(index).toContain(`urn:rendered:${site.url}#/kettle `);
   });
 
+  it('keeps the rows behind a postback, and all of a video that its player only begins', async () => {
+    const grid = (
+      page,
+    ) => `<h1>Register</h1><a href="/film">Film</a><div class="grid-empty-footer"><table><tr><th>Name<th>Place
+      ${[0, 1, 2].map((row) => `<tr class="row"><td class="name">Entry ${3 * page + row}<td>York`).join('')}</table></div>
+      <form method="post"><input type="hidden" name="__VIEWSTATE" value="${page}">${page < 2 ? '<button class="next">Next</button>' : ''}</form>`;
+    const segments = ['0.ts', '1.ts', '2.ts'];
+    const playlist = `#EXTM3U\n#EXT-X-TARGETDURATION:6\n${segments.map((name) => `#EXTINF:6,\n${name}\n`).join('')}#EXT-X-ENDLIST`;
+    const site = await startSite({
+      '/': ({ nth }) => grid(nth - 1),
+      '/film': app(`show('<h1>Film</h1>'); fetch('/film.' + 'm3u8').then(() => fetch('/0.ts'))`),
+      '/film.m3u8': text(playlist, 'application/vnd.apple.mpegurl'),
+      ...Object.fromEntries(segments.map((name) => [`/${name}`, text(`Segment ${name}`, 'video/mp2t')])),
+    });
+    const extract = [{ type: 'selectors', match: '*/', each: '.row', fields: { name: '.name' } }];
+    await crawl('register', jobFile(site, { render: { click: '.next' }, scope: { embeds: true }, extract }));
+    const entries = Array.from({ length: 9 }, (_, n) => `Entry ${n}`);
+    expect((await exported('register', 'records')).map(({ name }) => name)).toEqual(entries);
+    expect((await ok('export', 'register', '--format', 'chunks')).stdout.match(/Entry \d/g)).toEqual(entries);
+    const index = (await ok('export', 'register', '--format', 'cdxj')).stdout;
+    for (const name of segments) expect(index).toContain(`"${site.url}${name}"`);
+  });
+
   it('gives the fresh price though its tab or its browser is killed', async () => {
     const site = await startSite({ '/kettle': product, '/api/kettle': json({ name: 'Kettle', price: 20 }) });
     const job = jobFile(site, { seeds: [`${site.url}kettle`], render: 'always', extract: priceFields });

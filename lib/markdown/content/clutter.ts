@@ -15,6 +15,8 @@ const SUSPECT = new RegExp([NAVIGATION, NEVER_CONTENT, COMMENTS].map(({ source }
 export const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|(?:EUR|USD|CHF|GBP|kr|zł)(?!\p{L}))/u;
 const BESIDE_THE_STORY =
   / (?:related\w*|recommend\w*|recirc\w*|promo\w*|teasers?|trending|popular|more (?:stories|on|from|links)|read (?:more|next|also)|readmore|see also|subscri\w+|sign ?up|cta|donat\w+|paywall|outbrain|taboola|byline|authors?|bio|dateline|date|timestamp|meta|metadata|published|login|tags|topics|categories|\w*sidebar|rail|tools|print|copyright|disclaimer|nocontent|gallery|slideshow|carousel|player|rating|likes?|follow) /;
+/** The end of a class that says which parts a box has or lacks, as in `table--with-footer`. */
+const PART_OF_LAYOUT = /[-_](?:has|no|with|without|empty)[-_](?:footer|header|sidebar)\b/g;
 const CAPTION = / (?:\w*caption|cutline|credits?) /;
 const HOVER = / (?:rollover|hover ?card|popover|tooltip|flyout) /;
 /** A longer row lays the page out. */
@@ -61,7 +63,9 @@ function readNames(box: Box): string {
 
 function wordsOfNames(classes: string, id?: string): string {
   // Such classes describe a post or a layout: `tag-social`, `has-sidebar`, `md:top-nav`.
-  const own = classes.replace(/(?:^|\s)(?:(?:tag|category|has|no|with|is)[-_]\S+|\S*[:[]\S*)/g, ' ');
+  const own = classes
+    .replace(/(?:^|\s)(?:(?:tag|category|has|no|with|is)[-_]\S+|\S*[:[]\S*)/g, ' ')
+    .replace(PART_OF_LAYOUT, '');
   const names = id ? `${own} ${id}` : own;
   return ` ${names
     .replace(/([a-z])([A-Z])/g, '$1 $2')

@@ -9,6 +9,7 @@ import { collapse } from '../../document/visible-text.ts';
 import { MAX_READ_BYTES } from '../../fetch/body/body.ts';
 import type { PageMarkdown } from '../../markdown/types.ts';
 import { runTask } from '../../threads/index.ts';
+import { isFeed } from '../links/syntax.ts';
 import { type FileLink, fileLinksIn, movedLink } from './file-links.ts';
 import { partsOf } from './file-parts.ts';
 import { orderedJsonTask } from './json-task.ts';
@@ -89,6 +90,12 @@ function ofLinks(pages: Pair<Document>, whole: Pair<string>, mask: Mask = String
   );
 }
 
+const BUILD_DATE = /<(lastBuildDate|pubDate|updated|dc:date)>[^<]{0,100}<\/\1>/g;
+
+/** A feed may be dated anew whenever it is made. The dates of its items count. */
+const withoutBuildDate = (feed: string): string =>
+  feed.replace(/^[^]*?(?=<(?:item|entry)[\s>]|$)/, (head) => head.replace(BUILD_DATE, ''));
+
 function ofHtml(pages: Pair<Document>, whole: Pair<string>, mask: Mask = String): Difference | undefined {
   const difference = ofTexts(whole) ?? ofLinks(pages, whole, mask);
   if (!difference) return undefined;
@@ -111,5 +118,6 @@ export async function differenceOf(
   const kind = kindOf(pages.to);
   if ((kind === 'pdf' || kind === 'office') && areBoth((page) => page.size <= MAX_READ_BYTES && kindOf(page) === kind))
     return ofFiles(pages, kind, mask);
+  if (areBoth(isFeed)) return ofTexts(map(whole, withoutBuildDate));
   return areBoth(({ isHtml }) => isHtml) ? ofHtml(pages, whole, mask) : ofTexts(whole);
 }

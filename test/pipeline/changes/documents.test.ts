@@ -21,6 +21,11 @@ const offer = (...hrefs) =>
   `<h1>Fees</h1><p class="offer">${hrefs.map((href) => `<a href="${href}">The <b>list</b></a>`).join(' ')}</p>`;
 const trail = (names, more = '') =>
   `<div class="top breadcrumbs">Trace: ${names.map((name) => `<a href="/${name}">${name}</a>`).join(' • ')}${more}</div>`;
+const feed = (built, published) =>
+  pageOf(
+    `<rss><channel><lastBuildDate>${built}</lastBuildDate><item><pubDate>${published}</pubDate></item></channel></rss>`,
+    { type: 'application/rss+xml' },
+  );
 const FEE = drawn('The fee is 40 euros.', 700);
 
 /** They are closed only at the end, since that ends the threads which read files. */
@@ -56,6 +61,7 @@ test.for([
   ['the order of links', offer('/a.pdf', '/b.pdf'), offer('/b.pdf', '/a.pdf')],
   ['a link to another page', offer('/posts/7'), offer('/posts/8')],
   ["the visitor's trail", `${trail(['ash', 'elm'])}<p>Oak`, `${trail(['fir'])}<p>Oak`],
+  ["a feed's own date", feed('1 May', '1 May'), feed('2 May', '1 May')],
   ['a link that is ignored', offer('/a.pdf'), offer('/b.pdf'), ['.offer']],
 ])('%s is no change', async ([, from, to, ignore]) => expect(await changeOf(from, to, ignore)).toBeUndefined());
 
@@ -75,6 +81,7 @@ test.for([
     'The list (https://shop.example/2026.pdf)',
   ],
   ["a download's number", offer('/download?id=5'), offer('/download?id=6'), 'id=6'],
+  ["the date of a feed's item", feed('1 May', '1 May'), feed('3 May', '2 May'), '2 May'],
   ['the text beside a trail', `${trail(['ash'])}<p>Oak`, `${trail(['fir'])}<p>Yew`, 'Yew'],
   ['a box that holds more than a trail', trail(['ash'], '<h1>Oak</h1>Old'), trail(['ash'], '<h1>Oak</h1>New'), 'New'],
   ['a trail that is never closed', `${trail(['ash'], '<div>')}Old`, `${trail(['ash'], '<div>')}New`, 'New'],
