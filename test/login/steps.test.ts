@@ -66,9 +66,11 @@ describe.each(KINDS)('on %s', (kind) => {
   const cli = useCli(kind, { pace: BRISK, context: { browser: 'true' } });
   const TOKEN = 'b7f1c9d2e4a6083b5d7f9e1c';
 
-  itWithBrowser('crawls an app that logs in by steps, and keeps its token in sessionStorage', async () => {
-    const page = app(`fetch('/api' + location.pathname, { headers: { authorization: 'Bearer ' + sessionStorage.pass } })
-      .then(async (answer) => (answer.ok ? show(await answer.json()) : location.assign('/login')))`);
+  itWithBrowser('crawls an app that logs in by steps, and whose token in sessionStorage runs out', async () => {
+    let logins = 0;
+    const page = app(`const menu = '<button>Log out</button>';
+      fetch('/api' + location.pathname, { headers: { authorization: 'Bearer ' + sessionStorage.pass } })
+      .then(async (answer) => (answer.ok ? show(menu + (await answer.json())) : location.assign('/login')))`);
     const site = await startSite({
       '/login': app(
         `next.onclick = () => ((first.hidden = true), (second.hidden = false));
@@ -79,11 +81,12 @@ describe.each(KINDS)('on %s', (kind) => {
         `<form onsubmit="return false"><div id="first"><input id="user"><button id="next">Next</button></div>
         <div id="second" hidden><input type="password" id="pass"><button id="enter">Enter</button></div></form>`,
       ),
-      '/session': async ({ response }) => json((await bodyOf(response.req)) === 'annsesame' && TOKEN),
+      '/session': async ({ response }) => json((await bodyOf(response.req)) === 'annsesame' && TOKEN + ++logins),
       '*': ({ path, headers }) => {
         if (!path.startsWith('/api')) return page;
-        const text = `<p>Minutes of ${path}, for ${TOKEN}</p><a href="/may">May</a><a href="/logout">Leave</a>`;
-        return headers.authorization === `Bearer ${TOKEN}` ? json(text) : { status: 401 };
+        const text = `<p>Minutes of ${path}, for ${TOKEN + logins}</p><a href="/may">May</a>`;
+        const hasRunOut = path === '/api/may' && logins === 1;
+        return headers.authorization === `Bearer ${TOKEN + logins}` && !hasRunOut ? json(text) : { status: 401 };
       },
     });
     const job = {
@@ -93,6 +96,7 @@ describe.each(KINDS)('on %s', (kind) => {
     };
     await cli.crawl('app', scratch({ 'job.json': job })('job.json'));
     expect((await cli.ok('get', 'app', `${site.url}may`)).stdout).toContain('Minutes of /api/may');
+    expect(logins).toBe(2);
     expect(gunzipSync((await cli.ok('export', 'app', '--format', 'warc')).bytes).toString()).not.toContain(TOKEN);
   });
 });

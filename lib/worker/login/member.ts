@@ -120,6 +120,9 @@ export async function openMember(own: LoginSession, jars: Jars, recall: Recall):
     return reply.exchange.kind === 'response' && showsMember(documentOf(url, reply.exchange), login);
   }
 
+  const countNeedlessLogin = (): Promise<LoginState> =>
+    updateLoginState(store, ref, (old) => ({ ...old, needless: (old.needless ?? 0) + 1 }));
+
   async function denied(entry: Entry, sign: SessionSign, reason = REFUSED): Promise<MemberDecision> {
     if (sign === 'doubt') return 'accepted';
     if (!login) return { denied: 'the site asks for a login, so the cookies in fetch.cookies may have expired' };
@@ -167,7 +170,7 @@ export async function openMember(own: LoginSession, jars: Jars, recall: Recall):
       wasDenied = true;
       if (refetches < MOST_REFETCHES && (await hasNewerSession())) return again();
       if (mayLogIn(sign) && (state.needless ?? 0) < MOST_NEEDLESS_LOGINS[sign]) return afterLogin();
-      if (isFresh) await updateLoginState(store, ref, (old) => ({ ...old, needless: (old.needless ?? 0) + 1 }));
+      if (isFresh) await countNeedlessLogin();
       return denied(entry, sign, TEASER);
     }
 
@@ -190,7 +193,11 @@ export async function openMember(own: LoginSession, jars: Jars, recall: Recall):
       if (refetches >= MOST_REFETCHES) return denied(entry, sign);
 
       if (await hasNewerSession()) return again();
+      const isByScript = (sign === 'denial' || page.head.status >= 300) && !signOf(served, login, true);
+      if (isByScript && isFresh) await countNeedlessLogin();
       if (!login || !mayLogIn(sign)) return denied(entry, sign);
+      // An app's markup may hold its way to log out whether or not the session lives, so asking for that proves nothing.
+      if (isByScript && (state.needless ?? 0) < MOST_NEEDLESS_LOGINS[sign]) return afterLogin();
       if (sign === 'doubt' && !state.memberPage && !login.loggedIn && page.head.status === 404) return 'accepted';
 
       const alive = await isAlive(host, page);
