@@ -114,6 +114,8 @@ export interface Run extends RunRef {
   fields?: FilledFields[];
   /** What went wrong without stopping the run. */
   warnings?: string[];
+  /** What its pages together show as it ends. If it goes on, that may no longer hold. */
+  endWarnings?: string[];
   /** Why each sink that is behind is so, by the sink's id. */
   sinkWarnings?: Record<string, string>;
   /** Set once the run's deletion has begun: how many partitions of URLs are rid of it. */

@@ -5,10 +5,15 @@ const MOST_WARNINGS = 10;
 const LONGEST_WARNING = 500;
 
 /** Notes what went wrong without stopping the run, for `status` and the reports. */
-export async function warn(backend: Backend, run: Run, warnings: string[]): Promise<void> {
+export async function warn(
+  backend: Backend,
+  run: Run,
+  warnings: string[],
+  kind: 'warnings' | 'endWarnings' = 'warnings',
+): Promise<void> {
   if (warnings.length === 0) return;
   await updateRun(backend, run, (run) => {
-    const all = new Set([...(run.warnings ?? []), ...warnings.map((warning) => warning.slice(0, LONGEST_WARNING))]);
-    return { ...run, warnings: [...all].slice(-MOST_WARNINGS) };
+    const all = new Set([...(run[kind] ?? []), ...warnings.map((warning) => warning.slice(0, LONGEST_WARNING))]);
+    return { ...run, [kind]: [...all].slice(-MOST_WARNINGS) };
   });
 }

@@ -92,4 +92,5 @@ export const reopened = (run: Run): Run => ({
   reason: undefined,
   hasFailed: undefined,
   endedAt: undefined,
+  endWarnings: undefined,
 });

@@ -57,7 +57,7 @@ export const writeReports: FinishTask = async ({ backend, run, settings, mustSto
           await updateRun(backend, run, (run) => ({ ...run, gaps, fields }));
       },
       async onWarnings(warnings, notices) {
-        await warn(backend, run, warnings);
+        await warn(backend, run, warnings, 'endWarnings');
         await queueRunNotices(backend, run, settings.job, notices);
       },
     });

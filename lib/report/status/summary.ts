@@ -53,7 +53,7 @@ export async function summaryOf(backend: Backend, run: Run): Promise<Summary> {
     workers: run.workers,
     cost: costOf(usage),
     warnings: [
-      ...(run.warnings ?? []),
+      ...new Set([...(run.warnings ?? []), ...(run.endWarnings ?? [])]),
       ...Object.values(run.sinkWarnings ?? {}),
       ...(await damageWarnings(backend.blobs, run)),
     ],
