@@ -26,12 +26,8 @@ describe.each(KINDS)('the controls on %s', (kind) => {
     // A host that asks to be left alone keeps the next run open.
     site.routes['/flaky'] = { status: 429, headers: { 'retry-after': '600' } };
     site.routes['/'] = links('/flaky', '/waits');
-    await page.goto(url);
-    await page
-      .getByRole('row', { name: /^shop / })
-      .getByRole('button', { name: 'Run now' })
-      .dblclick({ delay: 120 });
-    await page.waitForURL(/jobs\/shop/);
+    await page.getByRole('button', { name: 'Run now' }).dblclick({ delay: 120 });
+    await page.locator('#top').getByText('Run 2').waitFor();
     expect(await page.locator('main').textContent()).not.toMatch(/Not running|No process/);
     await until(() => site.hits.some(({ status }) => status === 429));
     await page.goto(url);
@@ -57,7 +53,7 @@ describe.each(KINDS)('the controls on %s', (kind) => {
     await expectTexts(page.locator('#frontier [data-label=URL]'), [`${site.url.slice(7)}waits`]);
     await lookAt(page, `frontier-${kind}`);
     await press(page, 'Stop');
-    await expectState(page, 'Finished: aborted');
+    await expectState(page, 'Stopped');
     await page.getByRole('link', { name: 'Downloads' }).click();
     const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download Pages')]);
     expect(download.suggestedFilename()).toBe('shop-run-2-pages.jsonl');
@@ -82,7 +78,47 @@ describe.each(KINDS)('the controls on %s', (kind) => {
 
 describe('a console on a laptop', () => {
   const cli = useCli('local');
-  const { open, serve } = useConsole(cli);
+  const { open, serve, servedWith } = useConsole(cli);
+
+  it('says in the list of jobs that a host is down or blocks the crawl, and when it is tried next', async () => {
+    const home = links(...Array.from({ length: 200 }, (_, n) => `/${n}`));
+    const siteOf = (answer, address) =>
+      startSite({ '*': (hit) => (hit.path === '/' && hit.nth === 1 ? home : answer(hit)) }, address);
+    const sites = {
+      blocked: await siteOf(() => ({ status: 403 }), '127.0.0.3'),
+      down: await siteOf(({ response }) => void response.destroy(), '127.0.0.4'),
+      limited: await siteOf(() => ({ status: 429 }), '127.0.0.5'),
+    };
+    const jobs = Object.entries(sites).map(([name, { url }]) => [
+      `${name}.yaml`,
+      { seeds: [url], schedule: 'daily', politeness: { delay: '500ms' } },
+    ]);
+    const { page } = await servedWith(scratch(Object.fromEntries(jobs))());
+    await expectTexts(page.locator('#jobs .badge.warn'), ['Blocked', 'Host is down', 'Blocked']);
+    await expectTexts(
+      page.locator('[data-label=State] .subline'),
+      [/to block the crawl\./, /is down \(.*The next try is at .* UTC/, /to block the crawl \(.*429.*The next try/].map(
+        (text) => expect.stringMatching(text),
+      ),
+    );
+    await lookAt(page, 'held');
+    await page.getByRole('link', { name: 'down' }).click();
+    await expectState(page, 'Host is down');
+    await lookAt(page, 'down');
+  });
+
+  it('counts every request that was refused, also after the failures were retried', async () => {
+    const site = await startSite({ '/': links('/a', '/b'), '*': { status: 429, headers: { 'retry-after': '0' } } });
+    await cli.crawl('refusing', jobFile({ seeds: [site.url], politeness: { retries: 1, patience: '1ms' } }));
+    const { page } = await servedWith(scratch()(), 'jobs/refusing');
+    const count = page.locator('#notes li', { hasText: 'Too Many Requests”' });
+    await expectTexts(count, [expect.stringMatching(/^4 of 5 requests/)]);
+    site.routes['*'] = 'mended';
+    await press(page, 'Retry failures');
+    await expectTexts(count, [expect.stringMatching(/^4 of 7 requests/)]);
+    await expectTexts(page.locator('#code429 .ends > :last-child'), ['4']);
+    expect(site.paths()).toHaveLength(7);
+  });
 
   it('lists next runs and refused files, and starts a crawl that the next serve goes on with', async () => {
     const site = await startSite({ '/': links('/late'), '/late': { status: 429, headers: { 'retry-after': '600' } } });
@@ -137,7 +173,7 @@ describe('a console on a laptop', () => {
     const third = await serve([files()]);
     await page.goto(`${third.url}jobs/${name}?token=${third.token}`);
     await until(async () => (await cli.status(name)).attended);
-    await expectState(page, 'Running');
+    await expectState(page, 'Asked to wait');
   });
 
   it('follows a crawl without losing focus, scroll or search, and says when the server or the job is gone', async () => {
@@ -172,7 +208,7 @@ describe('a console on a laptop', () => {
     expect((await page.getByRole('alert').boundingBox()).y).toBe(0);
     await lookAt(page, 'silent');
     child.kill('SIGCONT');
-    await expectState(page, 'Running');
+    await expectState(page, expect.stringMatching(/^(?:Running|Blocked|Host is down)$/));
 
     await page.getByRole('searchbox').fill('busy');
     await page.keyboard.press('Enter');

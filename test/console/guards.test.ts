@@ -154,18 +154,34 @@ it('opens a stored page of any run with its own images and styles, and lets it d
 <link rel="stylesheet" href="/main.css"><link rel="stylesheet" href="${away}/a.css"><h1>${word} edition</h1><p id="ran">quiet</p>
 <img id="logo" src="/moved.svg" onload="ran.textContent = 'onload'"><img id="lazy" data-src="/logo.svg"><img srcset="${away}/b.png 2x">
 <div style="background: image-set('${away}/c.png' 1x); height: 9px"></div><iframe src="${away}/frame"></iframe><a href="/next">Next page</a>
+<link rel="stylesheet" href="/late.css" media="print" onload="this.media='all'"><p id="set">set</p><p id="bg" data-bg="/bg.svg">bg</p>
+<img id="faded" class="lazyload" data-src="/logo.svg"><svg width="40" height="20"><use href="/sprite.svg#cart"/></svg>
 <script>ran.textContent = 'script'; fetch('${away}/d'); top.location = '${away}'</script>`;
   const site = await startSite({
     '/': home('First'),
     '/next': '<h1>The next page</h1>',
     '/main.css': text('@import "css/more.css";', 'text/css'),
     '/css/more.css': text(`h1 { color: rgb(1, 2, 3) } body { background: url(${away}/e.png) }`, 'text/css'),
+    '/late.css': text(
+      '.lazyload { opacity: 0 } img { opacity: 0 } #set { color: rgb(4, 5, 6); background: image-set("set.svg" 1x) }',
+      'text/css',
+    ),
+    '/sprite.svg': text(
+      '<svg xmlns="http://www.w3.org/2000/svg"><symbol id="cart"><rect width="17" height="9"/></symbol></svg>',
+      'image/svg+xml',
+    ),
+    '/set.svg': picture(11),
+    '/bg.svg': picture(12),
     '/moved.svg': redirect('/logo.svg'),
     '/logo.svg': picture(30),
   });
-  const job = jobFile({ seeds: [site.url], scope: { embeds: true, exclude: [`${away}/*`] } });
+  const job = jobFile({
+    seeds: [site.url],
+    scope: { embeds: true, exclude: [`${away}/*`] },
+    politeness: { retries: 0 },
+  });
   await cli.crawl('archive', job);
-  Object.assign(site.routes, { '/': home('Second'), '/logo.svg': picture(40) });
+  Object.assign(site.routes, { '/': home('Second'), '/logo.svg': picture(40), '/late.css': { status: 503 } });
   await cli.crawl('archive', job);
   const hits = site.hits.length;
 
@@ -181,6 +197,8 @@ it('opens a stored page of any run with its own images and styles, and lets it d
     [1, 'First', 30],
     [2, 'Second', 40],
   ]) {
+    const loaded = [];
+    page.on('response', (response) => response.ok() && loaded.push(response.url().split('%2F').at(-1)));
     await page.goto(stored(run));
     await expectTexts(frame.locator('h1, #ran'), [`${word} edition`, 'quiet']);
     const seen = await frame.locator('h1').evaluate((h1) => {
@@ -193,6 +211,11 @@ it('opens a stored page of any run with its own images and styles, and lets it d
       ];
     });
     expect(seen).toEqual(['null', 'rgb(1, 2, 3)', width, width]);
+    const styleOf = (id) =>
+      frame.locator(id).evaluate((element) => ({ ...element.ownerDocument.defaultView.getComputedStyle(element) }));
+    expect([(await styleOf('#set')).color, (await styleOf('#faded')).opacity]).toEqual(['rgb(4, 5, 6)', '1']);
+    expect(await frame.locator('use').evaluate((use) => use.getBBox().width)).toBe(17);
+    await expect.poll(() => loaded).toEqual(expect.arrayContaining(['set.svg', 'bg.svg']));
   }
   await lookAt(page, 'stored');
   await expectAccessible(page);
@@ -211,7 +234,9 @@ it('opens a stored page of any run with its own images and styles, and lets it d
 
 it('shows a rendered page with the parts that its browser fetched, and its screenshot', async () => {
   const site = await startSite({
-    '/': `<body><script>document.body.innerHTML = '<h1>Drawn by a script</h1><img src="/lo' + 'go.svg">'</script>`,
+    '/': `<body><script>document.body.innerHTML = '<h1>Drawn by a script</h1><img src="/lo' + 'go.svg">';
+document.head.appendChild(document.createElement('style')).sheet.insertRule('h1 { color: rgb(1, 2, 3) }');
+document.adoptedStyleSheets = [new CSSStyleSheet()]; document.adoptedStyleSheets[0].replaceSync('h1 { font-size: 41px }')</script>`,
     '/logo.svg': picture(30),
   });
   await cli.crawl('drawn', jobFile({ seeds: [site.url], render: { when: 'always', screenshot: true } }));
@@ -223,6 +248,11 @@ it('shows a rendered page with the parts that its browser fetched, and its scree
       .locator('img')
       .evaluate((image) => image.naturalWidth),
   ).toBe(30);
+  const style = await page
+    .frameLocator('#frame')
+    .locator('h1')
+    .evaluate((h1) => ({ ...h1.ownerDocument.defaultView.getComputedStyle(h1) }));
+  expect(style).toMatchObject({ color: 'rgb(1, 2, 3)', fontSize: '41px' });
   await page.goto(`${page.url()}&as=screenshot`);
   expect(await page.locator('#stored img').evaluate((image) => image.naturalWidth)).toBeGreaterThan(300);
   await lookAt(page, 'screenshot');

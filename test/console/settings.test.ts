@@ -36,7 +36,7 @@ describe('settings on a laptop', () => {
 
   it('take a user from a URL to a daily alert, past a limit and to the job’s end, by keyboard', async () => {
     const site = await startSite({
-      '/': product('Pot', 9) + links('/a', '/b'),
+      '/': links('/a', '/b'),
       '/a': product('Kettle', 6),
       '/b': product('Cup', 3),
     });
@@ -49,6 +49,7 @@ describe('settings on a laptop', () => {
     await page.keyboard.press('Enter');
     await page.locator('#schedule-problem').getByText('is not a schedule').waitFor();
     await typeInto(page, 'Schedule', 'daily');
+    await expectTexts(page.locator('.problem:not(:empty), #message:not(:empty)'), []);
     await tabTo(page, page.getByText('Options', { exact: true }));
     await page.keyboard.press('Enter');
     await typeInto(page, 'Job name', 'shop');

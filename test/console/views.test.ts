@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { unzipSync } from 'fflate';
 import { expect, onTestFinished } from 'vitest';
 import { startShop } from '../../example/shop.ts';
 import { keys } from '../../lib/backends/layout.ts';
@@ -108,11 +110,14 @@ it('tells the truth of prices that lapse, return, change currency or are removed
         offers: { '@type': 'Offer', price: prices[at], priceCurrency: 'EUR' },
       })),
     });
+  const fee = (amount) => `<h1>Delivery</h1><p>It costs ${amount} EUR in town.</p>`;
   const days = {
     '/lapse': [10, 12, undefined, 20].map((price) => product('Lapse', price, { gtin13 })),
     '/return': [product('Return', 10), product('Return', 12), undefined, product('Return', 20)],
     '/gone': [product('Gone', 10), product('Gone', 12), product('Gone', 12), undefined],
     '/early': [product('Early', 7)],
+    '/renamed': ['Teapot', 'Brewer', 'Brewer', 'Brewer'].map((name) => product(name, 9, { sku: 'P1' })),
+    '/%D1%86%D0%B5%D0%BD%D0%B0': [fee('7.50'), fee('6.00'), { status: 500, body: '<h1>Oops</h1>' }, fee('4.00')],
     '/krona': [100, 100, 100]
       .map((price) => product('Krona', price))
       .concat(product('Krona', 1150, { currency: 'SEK' })),
@@ -121,12 +126,12 @@ it('tells the truth of prices that lapse, return, change currency or are removed
   const site = await startSite({ '/': links(...Object.keys(days)) });
   for (const day of [0, 1, 2, 3]) {
     for (const path in days) site.routes[path] = days[path][day];
-    await cli.crawl('prices', jobFile({ seeds: [site.url], extract }));
+    await cli.crawl('prices', jobFile({ seeds: [site.url], extract, politeness: { retries: 0 } }));
   }
   const rival = await startSite({ '/': product('Same thing', 18, { gtin13 }) }, '127.0.0.2');
   await cli.crawl('rival', jobFile({ seeds: [rival.url], extract }));
 
-  const { page, troubles } = await served('jobs/prices/prices');
+  const { page, troubles, url } = await served('jobs/prices/prices');
   const card = (name) => page.locator('.cards > div', { has: page.getByRole('link', { name }) });
   const latest = (name) => card(name).locator('figcaption > :last-child');
   await expectTexts(latest('Lapse'), ['20.00 EUR ↑ 66.7% at the last change']);
@@ -156,6 +161,27 @@ it('tells the truth of prices that lapse, return, change currency or are removed
   await lookAt(page, 'record');
   await expectAccessible(page);
 
+  await page.goto(page.url().replace('/record', '/2/record'));
+  await expectTexts(page.locator('#offers [data-label=Price]'), ['12.00 EUR', '18.00 EUR']);
+
+  await page.goto(`${url}jobs/prices/pages?q=цена`);
+  await page
+    .locator('#pages')
+    .getByRole('link', { name: `${shop}/цена` })
+    .click();
+  const [compared, difference] = [page.locator('#difference header p'), page.locator('#difference pre')];
+  await expectTexts(compared, ['From run 2 to run 4']);
+  await expectTexts(difference, [expect.stringContaining('It costs 6.00 → 4.00 EUR')]);
+  await lookAt(page, 'compare');
+  await page.getByRole('combobox', { name: 'From' }).press('End');
+  await page.getByRole('button', { name: 'Compare' }).press('Enter');
+  await expectTexts(compared, ['From run 1 to run 4']);
+  await expectTexts(difference.locator('del, ins'), ['7.50', '4.00']);
+
+  await page.goto(`${url}jobs/prices?q=teapot`);
+  await expectTexts(page.locator('#records td:first-child'), [expect.stringMatching(/^Brewer.*Formerly Teapot$/)]);
+  await page.getByRole('searchbox').fill('gone');
+  await expectTexts(page.locator('#removed [data-label="Last price"]'), ['12.00 EUR']);
   await page.getByRole('searchbox').fill('+++');
   await page.getByText('Nothing in this run matches').waitFor();
   await page.getByRole('searchbox').fill('early');
@@ -164,6 +190,39 @@ it('tells the truth of prices that lapse, return, change currency or are removed
   await page.locator('#removed a').click();
   await page.getByText('Removed in run 2').waitFor();
   expect(troubles).toEqual([]);
+});
+
+it('dates prices from the runs that are kept, and offers downloads that say what they hold', async () => {
+  const site = await startSite({});
+  const [job, starts] = [jobFile({ seeds: [site.url], extract, keepRuns: 2 }), []];
+  for (const price of [100, 80, 60, 60, 50]) {
+    site.routes['/'] = `${product('Lamp', price)}<p>A lamp for the desk.</p>`;
+    starts.push(Date.now());
+    await cli.crawl('kept', job);
+  }
+  const { page, url } = await served('jobs/kept/prices');
+  await page.getByText('Run 3 has been deleted, so these charts begin with run 4.').waitFor();
+  await expectTexts(page.locator('.cards li'), [
+    expect.stringMatching(/UTC 60.00 EUR/),
+    expect.stringMatching(/50.00/),
+  ]);
+  expect(Date.parse(await page.locator('.cards time').first().getAttribute('datetime'))).toBeGreaterThan(starts[3]);
+  await lookAt(page, 'kept');
+
+  await tab(page, 'Downloads');
+  const button = page.getByRole('button', { name: 'Download Markdown' });
+  const [zip] = await Promise.all([page.waitForEvent('download'), button.press('Enter')]);
+  const files = Object.entries(unzipSync(readFileSync(await zip.path())));
+  expect([zip.suggestedFilename(), files.map(([name, bytes]) => [name, Buffer.from(bytes).toString()])]).toEqual([
+    'kept-run-5-markdown.zip',
+    [[expect.stringMatching(/\.md$/), expect.stringContaining('A lamp for the desk.')]],
+  ]);
+  await page.getByRole('button', { name: 'Download Links' }).click();
+  await page.locator('#download-links').getByText('No page of run 5 has given anything for this file.').waitFor();
+  await page.goto(`${url}jobs/kept/4/downloads`);
+  await expectTexts(page.locator('.downloads li:not(:has(button)) p:last-child'), ['Run 4 has found no changes.']);
+  await lookAt(page, 'downloads');
+  await expectAccessible(page);
 });
 
 it('names every page that leads to a broken link, and checks other hosts without crawling them', async () => {
@@ -180,6 +239,7 @@ it('names every page that leads to a broken link, and checks other hosts without
   const site = await startSite({
     '/': `<p>First words.</p>${links(...Object.keys(linking), '/members', `${other.url}fine`, `${other.url}moved`)}`,
     ...Object.fromEntries(Object.entries(linking).map(([name, target]) => [`/${name}`, links(target)])),
+    '/e': `<title>Signpost</title>${links(linking.e)}`,
     '/older': redirect('/old'),
     '/old': redirect('/lost', 301),
     '/members': { status: 401 },
@@ -206,6 +266,8 @@ it('names every page that leads to a broken link, and checks other hosts without
     `${short(site.origin, '')}through the redirect ${short(other.origin, 'moved')}`,
   ]);
   await lookAt(page, 'failures');
+  await page.getByRole('searchbox').fill('signpost');
+  await expectTexts(page.locator('#broken [data-label=URL]'), short(site.origin, 'lost'));
   await page.getByRole('link', { name: 'and 2 more' }).click();
   await page.locator('#url').getByText('404 Not Found').waitFor();
   expect(await sorted(page.locator('#referrers a'))).toEqual(short(site.origin, ...Object.keys(linking)));

@@ -15,9 +15,9 @@ interface ExportFlags extends RunFlags, ExportOptions {
   out?: string;
 }
 
-/** A new path is a folder unless it is named like a text file. */
+/** A new path is a folder unless it is named like a text file or a zip. */
 const isFolder = (path: string): boolean =>
-  statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? !/\.(md|markdown|txt|jsonl?)$/i.test(path);
+  statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? !/\.(md|markdown|txt|jsonl?|zip)$/i.test(path);
 
 function checkCorpusFlags(format: Format, { since, links, all, chunkSize }: ExportFlags): void {
   const refuse = (message: string): never => {

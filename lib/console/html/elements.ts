@@ -24,14 +24,13 @@ function readable(escapes: string): string {
   }
 }
 
+/** Takes any text, and gives the international host names in it their own letters. */
+export const readableHosts = (text: string): string =>
+  text.replace(/\bxn--[a-z\d-]+/g, (label) => domainToUnicode(label) || label);
+
 /** As an address bar shows it. Escapes of ASCII stay, since they may mean something else than their character. */
 export const readableUrl = (url: string): string =>
-  url
-    .replace(
-      /^(\w+:\/\/)([^/:]*xn--[^/:]*)/,
-      (_, scheme: string, host: string) => scheme + (domainToUnicode(host) || host),
-    )
-    .replace(/(?:%[89a-f][\da-f])+/gi, readable);
+  url.replace(/^\w+:\/\/[^/]*/, readableHosts).replace(/(?:%[89a-f][\da-f])+/gi, readable);
 
 export const shortUrl = (url: string): string => clipped(readableUrl(url).replace(/^https?:\/\//, ''));
 

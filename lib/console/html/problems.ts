@@ -23,3 +23,12 @@ export function showProblems(form: HTMLFormElement, problems: NonNullable<Done['
   document.getElementById(first?.id.replace(/input$/, 'problem') ?? '')?.scrollIntoView({ block: 'center' });
   if (first instanceof HTMLTextAreaElement && problems[0]?.line) selectLine(first, problems[0].line);
 }
+
+// A field that is being mended loses its problem. So does the message, which may cover the form's button.
+addEventListener('input', ({ target }) => {
+  if (!(target instanceof HTMLElement) || !target.ariaInvalid) return;
+  target.ariaInvalid = null;
+  document.getElementById('message')!.replaceChildren();
+  // The YAML may have several, which are needed until it is saved again.
+  if (target.id !== 'yaml-input') document.getElementById(target.id.replace(/input$/, 'problem'))!.replaceChildren();
+});

@@ -85,7 +85,7 @@ tr:last-child td { border-bottom: 0; }
 td > div { max-width: 460px; overflow-wrap: break-word; unicode-bidi: plaintext; }
 td a, td small { overflow-wrap: anywhere; }
 td a { display: inline-block; min-width: 24px; padding: 1.5px 0; margin: -1.5px 0; }
-.lines li { padding: 2px 0; }
+.lines li { padding: 2px 0; } .hits .subline a { display: inline-block; padding: 3px 0; }
 .number { text-align: right; white-space: nowrap; } .number > div { max-width: none; }
 del { color: var(--soft); } ins { text-decoration: none; font-weight: 600; }
 pre { font: 13px/1.55 ui-monospace, Menlo, Consolas, monospace; white-space: pre-wrap; overflow-wrap: anywhere; }
@@ -119,7 +119,7 @@ button.bad { color: var(--bad); border-color: var(--bad); }
 .group legend { float: left; width: 100%; padding: 0 0 6px; font-weight: 500; } legend + * { clear: both; }
 .group + :is(.entry, .new-alert) { padding-top: 14px; border-top: 1px solid var(--line); }
 .entry .check-input { grid-column: 1 / -1; }
-.pairs .fields { max-width: 736px; } #seeds .fields { grid-template-columns: minmax(0, 1fr); }
+.pairs .input:nth-child(odd) { grid-column: 1; } #seeds .fields { grid-template-columns: minmax(0, 1fr); }
 label.check input { flex: none; }
 .for-url, .for-email, .for-alert { display: none; }
 .new-alert:has([value=email]:checked) ~ :is(.for-email, .for-alert),
@@ -150,7 +150,7 @@ h3 { font-size: 14px; font-weight: 600; } h3 small { font-weight: 400; }
 .downloads { list-style: none; display: grid; grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)); gap: 18px 48px; }
 .downloads li { display: flex; justify-content: space-between; align-items: start; gap: 16px; }
 .downloads li > span { padding: 8px 12px; }
-#compare-form { flex-wrap: wrap; max-width: 720px; margin-bottom: 14px; } #compare-form label { flex: 1 1 220px; }
+#compare-form { flex-wrap: wrap; max-width: 720px; margin-bottom: 14px; } #compare-form label { flex: 1 1 260px; }
 .trend { color: var(--tone); }
 
 @media (min-width: 721px) { .number + :not(.number) { padding-left: 16px; } }

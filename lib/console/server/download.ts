@@ -9,17 +9,23 @@ import { formatNamed } from '../../exports/formats.ts';
 import { inChunks, type Output } from '../../exports/output.ts';
 import { exportContent, openExport, whyEmpty } from '../../operations/export.ts';
 import type { Form } from '../settings/field.ts';
-import { endingOf } from '../views/downloads.ts';
+import { endingOf, givesNothing } from '../views/downloads.ts';
+import { runPath } from '../views/paths.ts';
 import { namedJob } from './controls.ts';
-
-const nothing = (why: string): GossamerError => new GossamerError('NOT_FOUND', `There is nothing to download. ${why}`);
 
 /** A download that fails midway is broken off, so that the browser does not take it for whole. */
 export async function download(backend: Backend, form: Form, response: ServerResponse): Promise<void> {
   const format = formatNamed(form.format);
   const run = await openRun(backend, (await namedJob(backend, form)).name, Number(form.run) || undefined);
+  /** A browser goes back to the downloads, which say why. */
+  function sendNothing(why: string): void {
+    if (!response.req.headers.accept?.includes('text/html'))
+      throw new GossamerError('NOT_FOUND', `There is nothing to download. ${why}`);
+    const location = `${runPath(run.name, run.run)}/downloads?empty=${format}#download-${format}`;
+    response.writeHead(303, { location }).end();
+  }
   const empty = whyEmpty(await openExport(backend, run), format);
-  if (empty) throw nothing(empty);
+  if (empty) return sendNothing(empty);
   // A browser keeps nothing of a download that fails, so damage that is known is told by the file's name.
   const isDamaged =
     (await damageWarnings(backend.blobs, format === 'history' ? { ...run, startedAt: 0 } : run)).length > 0;
@@ -34,7 +40,7 @@ export async function download(backend: Backend, form: Form, response: ServerRes
   const content = isDamaged ? await output(backend) : failingOnDamage(backend, output);
   const chunks = inChunks(content);
   const first = await chunks.next();
-  if (first.done) throw nothing(`No page of run ${run.run} gives anything for this file.`);
+  if (first.done) return sendNothing(givesNothing(run));
   response.writeHead(200, headers).write(first.value);
   await pipeline(chunks, response).catch(() => response.destroy());
 }

@@ -1,6 +1,7 @@
 /** The fields of a job, as the forms group them. */
 import { badJob, isMapping } from '../../job/problem.ts';
 import type { Written } from '../../operations/settings/index.ts';
+import { readableUrl } from '../html/elements.ts';
 import { labelOf } from '../views/records.ts';
 import { alertGroups, removal } from './alerts.ts';
 import { type Field, fieldsOf, type Group, listAt, readAt, textOf, writeAt } from './field.ts';
@@ -170,8 +171,11 @@ export function sectionsOf(written: Written, isStack: boolean): Section[] {
     groups: fields.map((fields) => ({ fields })),
   });
   const [patterns, none] = ['One pattern a line, such as */cart/*', 'No limit'];
+  const seeds = lines('seeds', { hint: 'One a line. Those from “Add seeds” are kept beside these.' });
   return [
-    section('seeds', 'Seeds', 'Where the crawl begins', [lines('seeds', { hint: 'One a line.' })]),
+    section('seeds', 'Seeds', 'Where the crawl begins', [
+      { ...seeds, value: seeds.value.split('\n').map(readableUrl).join('\n') },
+    ]),
     section(
       'schedule',
       'Schedule',

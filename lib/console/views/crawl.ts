@@ -6,7 +6,7 @@ import { liveTotals } from '../../run/recovery.ts';
 import { counted, dollars, figure, hostName } from '../../wording.ts';
 import { changesIn, codesIn, countPages, countRecords, hostsIn } from '../../query/catalog/queries.ts';
 import { bar, linesChart, type Point } from '../html/charts.ts';
-import { section, soft, table, type Tone } from '../html/elements.ts';
+import { readableHosts, section, soft, table, type Tone } from '../html/elements.ts';
 import { type Content, type Html, markup } from '../html/markup.ts';
 import { type Context, viewPath } from './context.ts';
 import { listSection } from './lists.ts';
@@ -96,7 +96,7 @@ export const hostsSection = (context: Context): Promise<Content> =>
         rows.map(({ host, stored, bytes, unchanged, retries, failed, refused, skipped }) => ({
           key: host,
           cells: [
-            pagesLink(context, { host }, hostName(host)),
+            pagesLink(context, { host }, readableHosts(hostName(host))),
             figure(stored),
             formatSize(bytes),
             ...[unchanged, retries, failed, refused, skipped].map(figure),

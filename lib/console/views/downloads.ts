@@ -1,6 +1,7 @@
 /** A run's exports, each with what it is for. */
 import type { Format } from '../../exports/formats.ts';
 import { openExport, whyEmpty } from '../../operations/export.ts';
+import type { Run } from '../../run/run.ts';
 import { section, soft } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';
 import type { ServedContext } from './context.ts';
@@ -70,10 +71,13 @@ const GROUPS: [title: string, Partial<Record<Format, Download>>][] = [
 export const endingOf = (format: Format): string =>
   GROUPS.map(([, group]) => group[format]).find(Boolean)?.ending ?? `-${format}.jsonl`;
 
-export async function downloadSections({ backend, run }: ServedContext): Promise<Content> {
+/** That shows only once the export has been made. */
+export const givesNothing = ({ run }: Run): string => `No page of run ${run} has given anything for this file.`;
+
+export async function downloadSections({ backend, run, served }: ServedContext): Promise<Content> {
   const source = await openExport(backend, run);
   function item([format, { title, ending, purpose }]: [string, Download]): Content {
-    const empty = whyEmpty(source, format as Format);
+    const empty = whyEmpty(source, format as Format) ?? (served.parameters.empty === format && givesNothing(run));
     const form = markup`<form method="post" action="/do/export">${naming(run)}<input type="hidden" name="format" value="${format}"><button aria-label="Download ${title}">Download</button></form>`;
     return markup`<li id="download-${format}"><div><h3>${title} <small>${ending.replace(/^-\w+/, '')}</small></h3><p class="soft">${purpose}</p>${empty && markup`<p>${empty}</p>`}</div>${empty ? soft('Empty') : form}</li>`;
   }

@@ -1,17 +1,17 @@
 /** What every view of a run has at its top: its name and state, its controls, and what is wrong with it. */
 import { formatDuration } from '../../job/units.ts';
 import { gapLines } from '../../report/check/causes.ts';
-import { diagnose, type Finding } from '../../report/status/diagnosis.ts';
+import { diagnose, type Finding, holdupOf } from '../../report/status/diagnosis.ts';
 import { isLimit } from '../../run/limits.ts';
 import { counted, figure, hostName, minuteOf } from '../../wording.ts';
 import { countRecords, strugglingHosts } from '../../query/catalog/queries.ts';
-import { choices, note, type Tone } from '../html/elements.ts';
+import { choices, note, readableHosts, type Tone } from '../html/elements.ts';
 import { type Content, type Html, markup } from '../html/markup.ts';
 import { type Context, type ServedContext, viewPath, worded } from './context.ts';
 import { codeText } from './crawl.ts';
 import { moreControls, runButtons } from './forms.ts';
 import { runPath, settingsPath } from './paths.ts';
-import { isLeft, runWarningsOf, stateBadge } from './state.ts';
+import { holdupBadge, holdupText, isLeft, runWarningsOf, stateBadge } from './state.ts';
 
 export const TABS = {
   '': 'Overview',
@@ -48,14 +48,14 @@ const tabs = ({ served, query }: ServedContext): Html =>
     })),
   );
 
-function header(context: Context, isSilent: boolean): Html {
+function header(context: Context, state: Html): Html {
   const { backend, status, served } = context;
   const { job, run, startedAt, seconds } = status;
   const live = served && { ...context, served };
   const place = served
     ? served.latestRun > run && markup` · <a href="${runPath(job)}">the latest is run ${served.latestRun}</a>`
     : ` · as of ${minuteOf(backend.clock.now())}`;
-  return markup`<header id="top"><div class="title"><h1>${job}</h1>${stateBadge(status, isSilent)}${live && runButtons(live)}</div>
+  return markup`<header id="top"><div class="title"><h1>${job}</h1>${state}${live && runButtons(live)}</div>
 <p class="soft">Run ${run} · started ${minuteOf(startedAt)} · ${formatDuration(seconds * 1000)}${place}</p>
 ${live && [moreControls(live), tabs(live)]}</header>`;
 }
@@ -75,7 +75,7 @@ function findingNotes(context: Context, findings: Finding[]): Content {
     strugglingHosts(context.catalog).map(({ host, code, count, requests }) =>
       note(
         'warn',
-        `${figure(count)} of ${counted(requests, 'request')} to ${hostName(host)} ended in “${codeText(code)}”.`,
+        `${figure(count)} of ${counted(requests, 'request')} to ${readableHosts(hostName(host))} ended in “${codeText(code)}”.`,
       ),
     ),
     findings
@@ -88,6 +88,8 @@ export async function runFrame(context: Context): Promise<Content> {
   const { backend, run, status, catalog, isWhole, served, query } = context;
   const isOverview = !served?.view && !query;
   const findings = isOverview || run.state !== 'FINISHED' ? await diagnose(backend, run, status.counts) : [];
+  const isSilent = findings.some(({ cause }) => cause === 'silent');
+  const holdup = status.attended && !isSilent ? await holdupOf(backend, run) : undefined;
   const shortfalls = runWarningsOf(status).join(' ');
   // The tables of a fast crawl are always a few commits behind, and a note that came and went would move the page.
   const isUsualLag = run.state === 'RUNNING' && catalog.share > NEARLY_ALL;
@@ -100,6 +102,7 @@ export async function runFrame(context: Context): Promise<Content> {
       ),
     isLeft(status) &&
       note('warn', `No process is running it. ${served ? 'Resume' : `"gossamer crawl ${run.name}"`} goes on with it.`),
+    holdup && note('warn', worded(context, holdupText(holdup))),
     status.reason && note('bad', worded(context, status.reason)),
     served?.latestRun === run.run &&
       run.state === 'FINISHED' &&
@@ -111,11 +114,6 @@ export async function runFrame(context: Context): Promise<Content> {
     ['', 'records', 'prices', 'changes'].includes(served?.view ?? '') && oldRecordsNote(context),
     isOverview && findingNotes(context, findings),
   ];
-  return [
-    header(
-      context,
-      findings.some(({ cause }) => cause === 'silent'),
-    ),
-    markup`<ul id="notes">${notes}</ul>`,
-  ];
+  const state = holdup ? holdupBadge(holdup) : stateBadge(status, isSilent);
+  return [header(context, state), markup`<ul id="notes">${notes}</ul>`];
 }

@@ -1,7 +1,7 @@
 /** The engine's messages name commands, flags and job keys. A served page has controls and labels in their place. */
 import { jobJsonSchema } from '../../job/json-schema.ts';
 import { minuteOf } from '../../wording.ts';
-import { readableUrl } from '../html/elements.ts';
+import { readableHosts, readableUrl } from '../html/elements.ts';
 
 /** What the forms call a job's keys. */
 export const LABELS = {
@@ -65,6 +65,16 @@ const PHRASES: [RegExp, string | ((whole: string, ...groups: string[]) => string
   [/(End it first|end it) with "gossamer stop \S+ --wait"/g, '$1 with “Stop”'],
   [/"gossamer resume[^"]*"/g, '“Resume”'],
   [/"gossamer runs \S+" lists/g, 'The Runs tab lists'],
+  [/ or "gossamer deliver \S+" sends/g, ' sends'],
+  [/Mend its URL, or try it again with "gossamer deliver"/g, 'Mend its address in Settings'],
+  [/drop it with ("gossamer deliver \S+ )--discard"/g, 'drop it in a terminal, with $1--discard"'],
+  [
+    / "gossamer (?:seeds list \S+" shows what is left|checkpoint" has no limit|log" and "gossamer report" still give them)\./g,
+    '',
+  ],
+  [/Crawl it with --max-cost above/g, `Raise ${setting('limits.cost')} above`],
+  [/Set "login", "fetch.cookies" or "fetch.auth",/g, 'Fill in “Login” in Settings,'],
+  [/name the text with "content"\. An article's "problem" says more/g, 'pick the text with “Pick from a page” there'],
   [/"gossamer jobs" lists/g, 'The first page lists'],
   [/"gossamer report \S+ hosts" has/g, 'The table of hosts has'],
   [/"gossamer check[^"]*"/g, 'The Failures tab'],
@@ -79,6 +89,7 @@ const PHRASES: [RegExp, string | ((whole: string, ...groups: string[]) => string
   [/(?:Add|Crawl with) --render auto/g, `Set ${setting('render.when')} to “Where a page needs it”`],
   [/Add --embeds/g, `Tick ${setting('scope.embeds')}`],
   [/ The crawl log marks them render-incomplete\./g, ''],
+  [/^(Notes: .*)/gm, (line) => line.replaceAll('-', ' ')],
   [/^It was refused \(-\d+\)/gm, 'It was refused'],
   [/^(It (?:failed|was disregarded):) -\d+/gm, '$1'],
   [/^The path from the seed \([A-Z]+\)/gm, 'The path from the seed'],
@@ -94,6 +105,7 @@ const PHRASES: [RegExp, string | ((whole: string, ...groups: string[]) => string
   ],
   [/\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z/g, (time) => (Date.parse(time) ? minuteOf(time) : time)],
   [/https?:\/\/\S+/g, readableUrl],
+  [/(?<=^|\s)[\w.-]*xn--[\w.-]+/g, readableHosts],
 ];
 
 let sections: Record<string, unknown> | undefined;

@@ -7,7 +7,7 @@ import { countPages, type Listing, pagesIn, type Window } from '../../query/cata
 import { termsOf } from '../../query/text/query.ts';
 import { piecesOf } from '../../query/text/snippet.ts';
 import { counted, figure, hostName } from '../../wording.ts';
-import { choices, externalLink, idOf, section, shortUrl, subline, table } from '../html/elements.ts';
+import { choices, externalLink, idOf, readableHosts, section, shortUrl, subline, table } from '../html/elements.ts';
 import { clipped, type Content, markup } from '../html/markup.ts';
 import { changedPath, type ServedContext, urlLink } from './context.ts';
 import { codeText } from './crawl.ts';
@@ -66,7 +66,7 @@ export function pagesSection(context: ServedContext): Promise<Content> {
     ...[undefined, ...RESULTS.filter((name) => name === result || countPages(catalog, { result: name }) > 0)].map(
       (name) => choice(name ?? 'all', 'result', name, name === result),
     ),
-    ...(host ? [choice(`${hostName(host)} ×`, 'host', undefined, true)] : []),
+    ...(host ? [choice(`${readableHosts(hostName(host))} ×`, 'host', undefined, true)] : []),
     ...(code ? [choice(`${codeText(filter.code!)} ×`, 'code', undefined, true)] : []),
   ];
   return listSection(context, {

@@ -25,6 +25,8 @@ type Priced = Offer & { fields: { price: number } };
 const isPriced = (offer: Offer): offer is Priced => typeof offer.fields?.price === 'number';
 const dayOf = (at: number): string => minuteOf(at).slice(0, 10);
 
+const timeOf = (at: number): Html => markup`<time datetime="${new Date(at).toISOString()}">${minuteOf(at)}</time>`;
+
 function offerText({ fields }: Offer): string {
   if (!fields) return 'Removed';
   const stock = fields.availability && fields.availability !== 'InStock' ? `, ${shown('', fields.availability)}` : '';
@@ -108,7 +110,7 @@ function card(context: Context, key: string, words: string | undefined): Html {
   // The line ends where the price was last seen.
   const until = current ? Date.parse(String(current.lastSeen)) : (run.endedAt ?? offers.at(-1)!.at);
   const values = offers.map(
-    (offer) => markup`<li>${soft(offer.isUndated ? 'Earlier' : minuteOf(offer.at))} ${offerText(offer)}</li>`,
+    (offer) => markup`<li>${soft(offer.isUndated ? 'Earlier' : timeOf(offer.at))} ${offerText(offer)}</li>`,
   );
   const id = idOf('price', key);
   return markup`<div id="${id}"${wordsAttribute(wordsFor(context, words))}><figure>${priceFigure(offers, until, recordLink(context, record), offers.at(-1)!.fields && ageBadge(context, record))}</figure>

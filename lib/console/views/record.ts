@@ -13,7 +13,7 @@ import { gtinOf, partNumberOf } from '../../report/products/identifiers.ts';
 import { findRun, isBeingDeleted, type Run } from '../../run/run.ts';
 import { readSettings } from '../../seeds/settings.ts';
 import { counted, minuteOf } from '../../wording.ts';
-import { badge, facts, section, soft, subline, table } from '../html/elements.ts';
+import { badge, facts, readableHosts, section, soft, subline, table } from '../html/elements.ts';
 import { type Content, markup } from '../html/markup.ts';
 import { type ServedContext, urlLink } from './context.ts';
 import { codeText } from './crawl.ts';
@@ -146,7 +146,9 @@ async function offersSection(context: ServedContext, own: RecordRow): Promise<Co
       key: record.key,
       cells: [
         [
-          record.key === own.key ? `${shop} (this one)` : markup`<a href="${path}">${shop}</a>`,
+          record.key === own.key
+            ? `${readableHosts(shop)} (this one)`
+            : markup`<a href="${path}">${readableHosts(shop)}</a>`,
           subline(nameOf(record)),
         ],
         priceOf(record),

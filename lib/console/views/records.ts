@@ -6,7 +6,18 @@ import { minuteOf } from '../../wording.ts';
 import { formerNameOf } from '../../query/catalog/entries.ts';
 import { changesIn, changesOfRecord, recordsIn, removedRecords } from '../../query/catalog/queries.ts';
 import { PRICE } from '../../query/catalog/row-text.ts';
-import { badge, choices, externalLink, shortUrl, soft, subline, table, type Tone } from '../html/elements.ts';
+import {
+  badge,
+  choices,
+  externalLink,
+  readableHosts,
+  readableUrl,
+  shortUrl,
+  soft,
+  subline,
+  table,
+  type Tone,
+} from '../html/elements.ts';
 import { clipped, type Content, type Html, markup } from '../html/markup.ts';
 import { changedPath, type Context, urlLink, viewPath } from './context.ts';
 import { listSection } from './lists.ts';
@@ -31,7 +42,8 @@ export const CHANGE_TONES: Record<Change['change'], Tone> = { added: 'good', cha
 export function shown(field: string, value: Value | undefined, most?: number): string {
   if (value === undefined || value === null) return NO_VALUE;
   if (/price$/i.test(field) && typeof value === 'number') return PRICE.format(value);
-  return clipped(typeof value === 'string' ? value : JSON.stringify(value), most);
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return clipped(/^https?:\/\/\S+$/.test(text) ? readableUrl(text) : text, most);
 }
 
 export const priceOf = ({ price, currency }: Fields): string =>
@@ -44,7 +56,7 @@ export const nameOf = ({ name, title, url }: RecordRow): string => shown('name',
 export function distinctionOf({ variant, size, color, sku, gtin, url }: RecordRow): string {
   const number = sku ?? gtin;
   const parts = [...(variant ? [variant] : [size, color]), number].filter(Boolean);
-  return [...parts.map((part) => shown('', part, 60)), number ? shopOf(url) : shortUrl(url)].join(' · ');
+  return [...parts.map((part) => shown('', part, 60)), number ? readableHosts(shopOf(url)) : shortUrl(url)].join(' · ');
 }
 
 const ACRONYMS = new Set(['sku', 'gtin', 'mpn']);

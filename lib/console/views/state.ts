@@ -9,6 +9,7 @@ function ending({ exit, failure, counts, warnings, gaps }: RunStatus): [Tone, st
   if (failure) return ['bad', 'Failed'];
   const isTroubled =
     counts.failed > 0 || warnings.length > 0 || gaps !== undefined || counts.disregarded > counts.succeeded;
+  if (exit === 'FINISHED_ABORTED') return ['warn', 'Stopped'];
   if (exit !== 'FINISHED')
     return ['warn', `Finished: ${exit!.toLowerCase().split('_').slice(1).join(' ').replace('document', 'page')}`];
   if (counts.failed > counts.succeeded) return ['bad', 'Mostly failed'];
@@ -30,7 +31,7 @@ const STATE_NAMES: Partial<Record<RunStatus['state'], string>> = {
 
 const HOLDUPS: Record<Holdup['cause'], [name: string, one: string, many: string]> = {
   down: ['Host is down', 'is down', 'are down'],
-  blocked: ['Blocked', 'blocks the crawl', 'block the crawl'],
+  blocked: ['Blocked', 'seems to block the crawl', 'seem to block the crawl'],
   'asked-to-wait': ['Asked to wait', 'asks the crawl to wait', 'ask the crawl to wait'],
 };
 
