@@ -8,6 +8,7 @@ import type { Target } from '../scope/url.ts';
 import type { ArchiveFiles, Source } from './files.ts';
 import { type DamagedRecord, type ForeignRecord, readRecords, targetOf, type WarcFields } from './records.ts';
 import { headIn, requestOf } from './responses.ts';
+import { isNamedManifest, LARGEST_MANIFEST, streamFilesIn } from './streams.ts';
 
 /** A response, a resource or a revisit. A `damaged` one is known only by its URL. */
 export interface Capture {
@@ -74,6 +75,7 @@ const KEPT_BYTES: Record<string, number> = {
 };
 const LARGEST_RENDERING = 20_000_000;
 const EMBED_TYPE = /^(?:image|font|video|audio)\/|^text\/(?:css|vtt)$|script$|font|mpegurl|dash|wasm/;
+const VAGUE_TYPE = /^(?:|text\/plain|\w+\/octet-stream)$/;
 const EMBED_NAME = /^[^?]*\.(?:css|m?js|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|eot|mp[34]|webm)(?:\?|$)/i;
 
 export const isCaptureType = (type: string | undefined): boolean =>
@@ -81,6 +83,11 @@ export const isCaptureType = (type: string | undefined): boolean =>
 
 const renderingIn = (fields: WarcFields): [string, { prefix: string }] | undefined =>
   Object.entries(RESOURCES).find(([, { prefix }]) => targetOf(fields)?.startsWith(prefix));
+
+function wanted(fields: WarcFields): number {
+  if (renderingIn(fields)) return LARGEST_RENDERING;
+  return isNamedManifest(targetOf(fields) ?? '') ? LARGEST_MANIFEST : (KEPT_BYTES[fields['warc-type'] ?? ''] ?? 0);
+}
 
 /** A redirect to another spelling of its own URL, an outage and a fragment say less of a page than any other answer. */
 function rankOf({ fields }: ForeignRecord, head: ReceivedHead | undefined, target: Target, identify: Identify): number {
@@ -149,12 +156,18 @@ export async function surveyOf(files: ArchiveFiles, identify: Identify, signal?:
       digest: fields['warc-payload-digest'],
       rank: rankOf(record, head, target, identify),
       isHtml: head?.type.includes('html') ?? !EMBED_NAME.test(target.url),
-      isEmbed: head?.status === 200 && head.type ? EMBED_TYPE.test(head.type) : EMBED_NAME.test(target.url),
+      isEmbed:
+        head?.status === 200 && !VAGUE_TYPE.test(head.type) ? EMBED_TYPE.test(head.type) : EMBED_NAME.test(target.url),
       detail: isRevisit ? JSON.stringify({ fields, block: block.bytes().toString('base64') }) : undefined,
     });
   }
 
-  function add(seq: number, record: ForeignRecord, file: string): void {
+  async function addStreamFiles(record: ForeignRecord, { url }: Target): Promise<void> {
+    for (const target of (await streamFilesIn(record, url)).map((file) => identify(file)))
+      if (target) insert('hints', { id: target.id, isSeed: false, isEmbed: true });
+  }
+
+  async function add(seq: number, record: ForeignRecord, file: string): Promise<void> {
     const { fields, block } = record;
     const [type, written] = [fields['warc-type'], targetOf(fields) ?? ''];
     const [kind, { prefix } = { prefix: '' }] = renderingIn(fields) ?? [];
@@ -162,6 +175,7 @@ export async function surveyOf(files: ArchiveFiles, identify: Identify, signal?:
       insert('renderings', { url: written.slice(prefix.length), kind, content: block.bytes().toString('base64') });
     const target = /^https?:/i.test(written) ? identify(written) : undefined;
     if (!target) return;
+    if (type === 'response') await addStreamFiles(record, target);
     if (isCaptureType(type)) return addCapture(seq, record, target, file);
     if (type === 'request') {
       const request = requestOf(target.url, block.bytes());
@@ -184,13 +198,11 @@ export async function surveyOf(files: ArchiveFiles, identify: Identify, signal?:
   try {
     table.exec(`${TABLES} BEGIN`);
     let seq = 0;
-    const wanted = (fields: WarcFields): number =>
-      renderingIn(fields) ? LARGEST_RENDERING : (KEPT_BYTES[fields['warc-type'] ?? ''] ?? 0);
     for (const source of files.warcs)
       for await (const record of readRecords(source, wanted)) {
         signal?.throwIfAborted();
         if ('fault' in record) addDamage(++seq, record);
-        else add(++seq, record, source.name);
+        else await add(++seq, record, source.name);
       }
     for (const list of files.pageLists)
       for (const line of linesOf(list)) {

@@ -13,6 +13,7 @@ const HOME =
   '<title>Museum</title><link rel="stylesheet" href="/style?v=1"><a href="/shop/kettle#top">Kettle</a> <a href="about">About</a>';
 const ABOUT = '<title>About</title><h1>About</h1><p>We have collected samovars since the flood.</p>';
 const STYLE = 'body { background: url(/logo.png) }';
+const PLAYLIST = '#EXTM3U\n#EXT-X-TARGETDURATION:6\n#EXTINF:6,\n0.ts\n#EXT-X-ENDLIST\n';
 const kettle = (price) => `<title>Kettle</title><h1>Kettle</h1><p class="price">${price}</p><a href="/">Home</a>`;
 const chunked = (bytes) =>
   Buffer.concat([Buffer.from(`${bytes.length.toString(16)}\r\n`), bytes, Buffer.from('\r\n0\r\n\r\n')]);
@@ -48,6 +49,9 @@ describe.each(KINDS)('an import on %s', (kind) => {
       ),
       response(at('shop/kettle'), '2020-03-03', kettle(9)),
       response(at('style?v=1'), '2020-03-04', STYLE, 'Content-Type: text/css'),
+      response(at('film/0.ts'), '2020-03-04', 'Pictures', 'Content-Type: text/vnd.trolltech.linguist'),
+      response(at('film/all.m3u8'), '2020-03-04', PLAYLIST, 'Content-Type: text/plain'),
+      response(at('serif.woff2'), '2020-03-04', 'Letters', 'Content-Type: application/octet-stream'),
     ]);
     const second = Buffer.concat([
       revisit('', HOME),
@@ -69,8 +73,8 @@ describe.each(KINDS)('an import on %s', (kind) => {
     expect(await cli.rows('import', files('2020.warc.gz'), '--job', files('museum.json'))).toMatchObject([
       {
         exit: 'FINISHED',
-        fetched: { pages: 3, parts: 1 },
-        imported: { captures: 5, seeds: 1, from: '2020-03-03T12:00:00.000Z' },
+        fetched: { pages: 3, parts: 4 },
+        imported: { captures: 8, seeds: 1, from: '2020-03-03T12:00:00.000Z' },
       },
     ]);
     expect(await get('shop/kettle')).toBe(kettle(10));
