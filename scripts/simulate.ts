@@ -1,6 +1,6 @@
 /**
  * `npm run simulate -- [COUNT] [FIRST SEED]` plays histories, and `moves …` those of a list.
- * `scale …`, `caps …` and `throttled …` run the models of those names.
+ * `scale …`, `caps …`, `recrawl …` and `throttled …` run the models of those names.
  * The engine is bundled first, because a real `import()` would take real time while the virtual clock ran on.
  */
 import { spawnSync } from 'node:child_process';
@@ -11,7 +11,7 @@ import { buildSync } from 'esbuild';
 const ROOMY_HEAP = ['--max-old-space-size=16000', '--max-semi-space-size=64'];
 
 const args = process.argv.slice(2);
-const entry = ['scale', 'caps', 'throttled'].includes(args[0]!) ? args.shift() : 'main';
+const entry = ['scale', 'caps', 'recrawl', 'throttled'].includes(args[0]!) ? args.shift() : 'main';
 mkdirSync('node_modules/.cache', { recursive: true });
 const folder = mkdtempSync('node_modules/.cache/simulation-');
 const outfile = join(folder, 'simulation.mjs');

@@ -5,7 +5,7 @@
 import { gzipSync } from 'node:zlib';
 import { blobNames } from '../backends/layout.ts';
 import type { Blobs } from '../backends/ports.ts';
-import { OUTCOME_NAMES } from '../backends/stored-names.ts';
+import { renamedOutcome } from '../backends/stored-names.ts';
 import { chunksOf } from '../fetch/body/body.ts';
 import type { Outcome, Place } from './outcome.ts';
 import type { CaptureRecords } from './warc.ts';
@@ -82,7 +82,7 @@ export function segmentWriter(job: string, name: string, warcinfo: () => Buffer)
         blocks.push(block);
         openBlocks.set(outcome.host, block);
       }
-      const line = `${JSON.stringify(OUTCOME_NAMES.toStored(outcome))}\n`;
+      const line = `${JSON.stringify(outcome)}\n`;
       block.lines.push(line);
       block.characters += line.length;
       characters += line.length;
@@ -128,7 +128,7 @@ export async function readIndexUnlessDamaged(blobs: Blobs, job: string, place: P
   }
 }
 
-export const parseOutcome = (line: string): Outcome => OUTCOME_NAMES.fromStored(JSON.parse(line));
+export const parseOutcome = (line: string): Outcome => renamedOutcome(JSON.parse(line) as Outcome);
 
 /** A URL's last outcome in a block. Only the lines that mention its id are parsed. */
 export function findOutcome(lines: string[], id: string): Outcome | undefined {

@@ -3,7 +3,7 @@ import { GossamerError } from '../errors.ts';
 import { keys } from './layout.ts';
 import type { Store } from './ports.ts';
 
-export const FORMATS = { first: 1, compactedWarcs: 2 };
+export const FORMATS = { first: 1, compactedWarcs: 2, stateBatches: 3 };
 export const LATEST_FORMAT = Math.max(...Object.values(FORMATS));
 
 /** Returns `undefined` for a new table, and refuses one that a later Gossamer wrote. */

@@ -12,6 +12,7 @@ export const jobPartitions = (job: string): string[] => [
   partitions.samples(job),
   ...partitions.cookies(job),
   ...partitions.urls(job),
+  ...partitions.stateBatches(job),
 ];
 
 /** What a run keeps, but for its open sessions. */

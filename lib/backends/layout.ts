@@ -1,8 +1,8 @@
 /** Where everything is stored, on every back end. This file is a stored format: see docs/formats.md. */
 import { join } from 'node:path';
 import type { Backend, Key, RunRef } from './ports.ts';
-import { PARTITION_NAMES } from './stored-names.ts';
 
+const PARTITION_NAMES = { sessions: 'shifts', chunks: 'slips' };
 const HOST_SHARDS = 16;
 const ID_ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
 
@@ -25,6 +25,7 @@ export const partitions = {
   sinks: (job: string): string => `${job}/sinks`,
   workflow: (job: string): string => `${job}/workflow`,
   urls: (job: string): string[] => [...ID_ALPHABET].map((letter) => `${job}/urls/${letter}`),
+  stateBatches: (job: string): string[] => [...ID_ALPHABET].map((letter) => `${job}/states/${letter}`),
   sessions: (ref: RunRef): string => ofRun(ref, PARTITION_NAMES.sessions),
   commits: (ref: RunRef): string => ofRun(ref, 'commits'),
   hosts: (ref: RunRef): string[] => sharded(ofRun(ref, 'hosts')),
@@ -45,6 +46,7 @@ export const keys = {
   settings: (job: string): Key => ({ partition: `${job}/settings`, sort: 'current' }),
   sink: (job: string, id: string): Key => ({ partition: partitions.sinks(job), sort: id }),
   url: (job: string, id: string): Key => ({ partition: `${job}/urls/${id[0]}`, sort: id }),
+  stateBatch: (job: string, name: string): Key => ({ partition: `${job}/states/${name[0]}`, sort: name }),
   cookies: (job: string, site: string): Key => ({ partition: `${job}/cookies/${shardOf(site)}`, sort: site }),
   samples: (job: string, host: string): Key => ({ partition: partitions.samples(job), sort: host }),
   login: (job: string): Key => ({ partition: `${job}/cookies/0`, sort: '#login' }),

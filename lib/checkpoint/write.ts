@@ -4,7 +4,6 @@ import { jobPartitions, pagesOfAll, runPartitions } from '../backends/job-partit
 import { FORMATS, readFormat } from '../backends/format.ts';
 import { blobNames, jobFolder, keys, partitions } from '../backends/layout.ts';
 import type { Backend, Item, RunRef } from '../backends/ports.ts';
-import { itemNames } from '../backends/stored-names.ts';
 import { scan } from '../backends/table.ts';
 import { collect } from '../collections.ts';
 import { codeOf, GossamerError } from '../errors.ts';
@@ -34,11 +33,10 @@ const PART_SIZE = 2 ** 20;
 
 function* itemParts(job: string, items: Item<unknown>[]): Generator<CheckpointPart> {
   const partition = items[0]!.partition.slice(job.length + 1);
-  const names = itemNames(items[0]!.partition);
   let rows: CheckpointItem[] = [];
   let size = 0;
   for (const [index, { sort, rank, value }] of items.entries()) {
-    rows.push({ sort, rank, value: names.toStored(value) });
+    rows.push({ sort, rank, value });
     size += JSON.stringify(value).length;
     if (size < PART_SIZE && index < items.length - 1) continue;
     yield { is: 'items', partition, rows };

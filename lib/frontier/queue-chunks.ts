@@ -7,7 +7,7 @@ import { padded, partitions } from '../backends/layout.ts';
 import type { Item, RunRef, Store, Write } from '../backends/ports.ts';
 import { after, pages, scan } from '../backends/table.ts';
 import { collect, slices, groupBy } from '../collections.ts';
-import type { UrlState } from './url-state.ts';
+import type { UrlItem } from './url-items.ts';
 import { urlStore } from './url-store.ts';
 
 export const DEFAULT_PRECEDENCE = 5;
@@ -30,7 +30,7 @@ interface ChunkValue {
 export interface OpenChunk extends QueueChunk {
   commit: string;
   due: number;
-  waiting: Item<UrlState>[];
+  waiting: UrlItem[];
 }
 
 const dueOf = (name: string): number =>
@@ -83,8 +83,7 @@ export async function openChunks(
   const items = await read(chunks.flatMap(({ ids }) => ids));
   return chunks.map((chunk) => {
     const commit = commitOf(chunk.name);
-    const waits = (item?: Item<UrlState>): item is Item<UrlState> =>
-      item?.value.run === ref.run && item.value.slot === commit;
+    const waits = (item?: UrlItem): item is UrlItem => item?.value.run === ref.run && item.value.slot === commit;
     return { ...chunk, commit, due: chunkDue(chunk), waiting: items.splice(0, chunk.ids.length).filter(waits) };
   });
 }

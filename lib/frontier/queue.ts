@@ -1,15 +1,16 @@
 /** One turn's view of its host's queue: the stored queue chunks, and the URLs found since that no queue chunk names yet. */
 import type { Entry } from '../archive/outcome.ts';
-import type { Backend, Item, RunRef } from '../backends/ports.ts';
+import type { Backend, RunRef } from '../backends/ports.ts';
 import { chunkDue, DEFAULT_PRECEDENCE, dueChunks, openChunks, type QueueChunk, retryChunks } from './queue-chunks.ts';
 import type { Seen } from './seen.ts';
+import type { UrlItem } from './url-items.ts';
 import { firstState, type UrlState } from './url-state.ts';
 import { unlessKnown, type UrlStore, urlStore } from './url-store.ts';
 
 export interface QueuedUrl {
   state: UrlState;
   /** Absent for a URL that is not in the store yet. */
-  item?: Item<UrlState>;
+  item?: UrlItem;
 }
 
 export interface HostQueue {
@@ -20,7 +21,7 @@ export interface HostQueue {
   /** Keeps its share of the finds, given the session's number of turns. Others reach it by way of their queue chunks. */
   offer(entry: Entry, turns: number): void;
   /** Keeps up to `most` items that the session has written or read since it claimed the host, to save reading them. */
-  remember(item: Item<UrlState>, most: number): void;
+  remember(item: UrlItem, most: number): void;
   /** There may be new queue chunks. */
   refresh(): void;
   /** Drafts the shortening of queue chunks that are partly spent. */
@@ -53,7 +54,7 @@ export function openQueue(
   const stored: (QueuedUrl & { chunk: QueueChunk })[] = [];
   const found: { entry: Entry; waiting?: QueuedUrl }[] = [];
   /** While a turn holds its host, nothing else changes the item of a URL that waits there. */
-  const remembered = new Map<string, Item<UrlState>>();
+  const remembered = new Map<string, UrlItem>();
   let findsARead = 1;
   let opened = new Set<string>();
   let mayHaveChunks = true;

@@ -18,12 +18,11 @@ export async function statesOfUrl(store: Store, job: string, url: string): Promi
   const [own, settings] = [await stateOfUrl(store, job, url), await readSettings({ store }, job)];
   const identify = createIdentity(settings.job);
   const id = identify(url)?.id;
+  const isAsked = ({ card, request, url }: UrlState): boolean =>
+    (card ?? request?.body) !== undefined && identify(url)?.id === id;
   const states: UrlState[] = [];
   if (id && (followsCards(settings.job) || (!own && mayPost(settings.job))))
-    for await (const some of urlStore(store, job).scan())
-      states.push(
-        ...some.filter((state) => (state.card ?? state.request?.body) !== undefined && identify(state.url)?.id === id),
-      );
+    for await (const some of urlStore(store, job).scan(isAsked)) states.push(...some);
   states.sort((a, b) => pageNumberOf(a) - pageNumberOf(b));
   return [...states, ...(own ? [own] : [])].sort((a, b) => lastRunOf(b) - lastRunOf(a));
 }

@@ -1,9 +1,12 @@
-/** The only code that reads and writes the URLs' items, which are the dedupe. */
+/** What the engine asks of the URLs that a job knows. Their items are the dedupe. */
+import { LRUCache } from 'lru-cache';
 import { pagesOfAll } from '../backends/job-partitions.ts';
 import { keys, partitions } from '../backends/layout.ts';
 import type { Item, Key, Store } from '../backends/ports.ts';
-import { pages, updateAll, type Updater } from '../backends/table.ts';
+import { pages, REMOVE, type Updater } from '../backends/table.ts';
 import { slices } from '../collections.ts';
+import type { StateBatch, StoredUrl } from './state-batches.ts';
+import { type StoredItem, updateUrls, type UrlItem, withStates } from './url-items.ts';
 import {
   amended,
   type Amendment,
@@ -15,30 +18,37 @@ import {
   type UrlState,
 } from './url-state.ts';
 
+interface CommitOptions {
+  /** Items as they were read earlier, to save a read. */
+  known?: Map<string, UrlItem>;
+  /** URLs may join state batches. */
+  mayJoin?: boolean;
+}
+
 export interface UrlStore {
   /** Returns the items in the order of the ids. */
-  read(ids: readonly string[]): Promise<(Item<UrlState> | undefined)[]>;
-  /** Every URL that the job knows, some at a time. */
-  scan(): AsyncIterable<UrlState[]>;
+  read(ids: readonly string[]): Promise<(UrlItem | undefined)[]>;
+  /**
+   * Every URL that the job knows, some at a time, or those whose own items pass a test. A state is one that its URL has had
+   * since this store's first scan began.
+   */
+  scan(test?: (stored: StoredUrl) => boolean): AsyncIterable<UrlState[]>;
+  /** The same for one of the `URL_SHARDS`. */
+  scanShard(shard: number): AsyncIterable<UrlItem[]>;
   /** The items that pass a test, out of the job's first `MOST_QUERIED`. See `isQueryCheaper`. */
-  query(test?: (state: UrlState) => boolean): Promise<Item<UrlState>[]>;
+  query(test?: (state: UrlState) => boolean): Promise<UrlItem[]>;
   /**
    * Claims URLs for a run. Returns their states, whose `foundBy` says which commit's claim held. `onPut` hears of the
-   * items that this call wrote.
+   * URLs that this call claimed.
    */
   claim(
     run: number,
     commit: string,
     candidates: Candidate[],
-    options?: { known?: Map<string, Item<UrlState>>; onPut?(item: Item<UrlState>): void },
+    options?: CommitOptions & { onPut?(item: UrlItem): void },
   ): Promise<UrlState[]>;
-  /** Applies outcomes, each at most once. `known` holds the items as their turns read them, to save a read. */
-  settle(
-    run: number,
-    commit: string,
-    settlements: Settlement[],
-    known?: Map<string, Item<UrlState>>,
-  ): Promise<UrlState[]>;
+  /** Applies outcomes, each at most once. */
+  settle(run: number, commit: string, settlements: Settlement[], options?: CommitOptions): Promise<UrlState[]>;
   amend(amendments: Amendment[]): Promise<void>;
   /** Deletes the URLs of one of the `URL_SHARDS` whose latest run is gone. A run may keep a page that it never queued. */
   forget(shard: number, isGone: (run: number) => boolean): Promise<void>;
@@ -53,6 +63,9 @@ const CLAIMS_AT_ONCE = 2500;
 const MOST_QUERIED = 40_000;
 const ITEMS_A_READ_UNIT = 8;
 
+/** A scan meets a batch's URLs at random. This holds the batches of some two million. */
+const CACHED_BYTES = 48_000_000;
+
 /** A query is billed by the 4 KB and a get by the item, so reading all of a job's URLs can cost less than reading some. */
 export const isQueryCheaper = (urlsOfJob: number, readUnitsOfGets: number): boolean =>
   urlsOfJob <= MOST_QUERIED && URL_SHARDS + urlsOfJob / ITEMS_A_READ_UNIT < readUnitsOfGets;
@@ -61,8 +74,8 @@ export const isQueryCheaper = (urlsOfJob: number, readUnitsOfGets: number): bool
 const SAMPLE_SIZE = 16;
 
 /** A failed write costs ten times what a stale read does. Returns no item for a key that it has not read. */
-async function readBeforeClaiming(store: Store, urlKeys: Key[]): Promise<(Item<UrlState> | undefined)[]> {
-  const readStale = (some: Key[]) => store.get<UrlState>(some, { stale: true });
+async function readBeforeClaiming(store: Store, urlKeys: Key[]): Promise<StoredItem[]> {
+  const readStale = (some: Key[]) => store.get<StoredUrl>(some, { stale: true });
   const stride = Math.floor(urlKeys.length / SAMPLE_SIZE);
   if (stride < 2) return readStale(urlKeys);
   const isSampled = (_: Key, index: number): boolean => index % stride === 0 && index < stride * SAMPLE_SIZE;
@@ -73,11 +86,11 @@ async function readBeforeClaiming(store: Store, urlKeys: Key[]): Promise<(Item<U
 }
 
 /** Returns an item for each name, in order, and reads only those that are not known. */
-export async function unlessKnown<Name>(
+export async function unlessKnown<Name, Found>(
   names: readonly Name[],
-  knownItem: (name: Name) => Item<UrlState> | undefined,
-  read: (unknown: Name[]) => Promise<(Item<UrlState> | undefined)[]>,
-): Promise<(Item<UrlState> | undefined)[]> {
+  knownItem: (name: Name) => Found | undefined,
+  read: (unknown: Name[]) => Promise<(Found | undefined)[]>,
+): Promise<(Found | undefined)[]> {
   const known = names.map(knownItem);
   const unknown = names.filter((_, index) => !known[index]);
   const items = unknown.length > 0 ? await read(unknown) : [];
@@ -85,61 +98,93 @@ export async function unlessKnown<Name>(
 }
 
 export function urlStore(store: Store, job: string): UrlStore {
-  const read: UrlStore['read'] = (ids) => store.get(ids.map((id) => keys.url(job, id)));
+  const keysOf = (ids: readonly string[]): Key[] => ids.map((id) => keys.url(job, id));
+  const readStored = (ids: readonly string[]): Promise<StoredItem[]> => store.get(keysOf(ids));
+  let cache: LRUCache<string, Item<StateBatch> | false> | undefined;
+
+  async function* scanned(
+    source: AsyncIterable<Item<StoredUrl>[]>,
+    test: (stored: StoredUrl) => boolean = () => true,
+  ): AsyncGenerator<UrlItem[]> {
+    cache ??= new LRUCache({
+      maxSize: CACHED_BYTES,
+      sizeCalculation: (batch) => 300 + (batch ? batch.value.lines.length : 0),
+    });
+    for await (const items of source) {
+      const wanted = items.filter(({ value }) => test(value));
+      yield (await withStates(store, job, wanted, cache)) as UrlItem[];
+    }
+  }
+
+  const scanShard: UrlStore['scanShard'] = (shard) =>
+    scanned(pages(store, { partition: partitions.urls(job)[shard]! }));
+
+  /** One conditional write claims a URL. What is read first only saves writes that would fail. */
+  async function claimSome(
+    ...[run, commit, candidates, options = {}]: Parameters<UrlStore['claim']>
+  ): Promise<UrlState[]> {
+    const ids = candidates.map(({ id }) => id);
+    // Once a run has claimed a URL it stays claimed, so a stale read misleads only those who want it again.
+    const stale = !candidates.some(({ again }) => again);
+    const items = await (stale
+      ? unlessKnown(
+          ids,
+          (id) => options.known?.get(id)?.stored,
+          (unknown) => readBeforeClaiming(store, keysOf(unknown)),
+        )
+      : readStored(ids));
+    // For the same reason, an item that shows a claim saves reading its batch.
+    const isClaimed = (index: number): boolean => stale && items[index]?.value.run === run;
+    const open = [...ids.keys()].filter((index) => !isClaimed(index));
+    const claim: Updater<UrlState> = (old, at) => scheduled(old, run, commit, candidates[open[at]!]!);
+    const states = await updateUrls(
+      store,
+      job,
+      open.map((index) => ids[index]!),
+      claim,
+      { ...options, known: open.map((index) => items[index]), stale },
+    );
+    return ids.map((_, index) => (isClaimed(index) ? items[index]!.value : states.shift()!));
+  }
 
   return {
-    read,
-    async *scan() {
-      for await (const items of pagesOfAll<UrlState>(store, partitions.urls(job)))
+    read: async (ids) => withStates(store, job, await readStored(ids)),
+    scanShard,
+    async *scan(test) {
+      for await (const items of scanned(pagesOfAll(store, partitions.urls(job)), test))
         yield items.map(({ value }) => value);
     },
     async query(test = () => true) {
-      const found: Item<UrlState>[] = [];
+      const found: UrlItem[] = [];
       let count = 0;
-      for await (const items of pagesOfAll<UrlState>(store, partitions.urls(job))) {
+      for await (const items of scanned(pagesOfAll(store, partitions.urls(job)))) {
         found.push(...items.filter(({ value }) => test(value)));
         if ((count += items.length) >= MOST_QUERIED) break;
       }
       return found;
     },
-    // One conditional write claims a URL. What is read first only saves writes that would fail.
-    async claim(run, commit, candidates, { known, onPut } = {}) {
-      const states: (UrlState | undefined)[] = [];
-      for (const some of slices(candidates, CLAIMS_AT_ONCE)) {
-        const urlKeys = some.map(({ id }) => keys.url(job, id));
-        // Once a run has claimed a URL it stays claimed, so a stale read misleads only those who want it again.
-        const items = await (some.some(({ again }) => again)
-          ? store.get<UrlState>(urlKeys)
-          : unlessKnown(
-              urlKeys,
-              ({ sort }) => known?.get(sort),
-              (unknown) => readBeforeClaiming(store, unknown),
-            ));
-        const claim: Updater<UrlState> = (old, index) => scheduled(old, run, commit, some[index]!);
-        states.push(...(await updateAll(store, urlKeys, claim, { known: items, onPut })));
-      }
-      return states as UrlState[];
+    async claim(run, commit, candidates, options) {
+      const states: UrlState[] = [];
+      for (const some of slices(candidates, CLAIMS_AT_ONCE))
+        states.push(...(await claimSome(run, commit, some, options)));
+      return states;
     },
-    async settle(run, commit, settlements, known) {
+    async settle(run, commit, settlements, { known, mayJoin } = {}) {
       const ids = settlements.map(({ entry }) => entry.id);
-      const states = await updateAll<UrlState>(
-        store,
-        ids.map((id) => keys.url(job, id)),
-        (old, index) => settled(old, run, commit, settlements[index]!),
-        { known: await unlessKnown(ids, (id) => known?.get(id), read) },
-      );
-      return states as UrlState[];
+      const items = await unlessKnown(ids, (id) => known?.get(id)?.stored, readStored);
+      const settle: Updater<UrlState> = (old, index) => settled(old, run, commit, settlements[index]!);
+      return (await updateUrls(store, job, ids, settle, { known: items, mayJoin })) as UrlState[];
     },
     async amend(amendments) {
-      const urlKeys = amendments.map(({ id }) => keys.url(job, id));
-      await updateAll<UrlState>(store, urlKeys, (old, index) => amended(old, amendments[index]!));
+      const ids = amendments.map(({ id }) => id);
+      await updateUrls(store, job, ids, (old, index) => amended(old, amendments[index]!));
     },
     async forget(shard, isGone) {
-      for await (const items of pages<UrlState>(store, { partition: partitions.urls(job)[shard]! })) {
-        const stale = items.filter(({ value }) => isGone(lastRunOf(value)));
-        await store.write(
-          stale.map(({ partition, sort, tag }) => ({ partition, sort, value: undefined, expect: tag })),
-        );
+      const isForgotten = (state?: UrlState): boolean => state !== undefined && isGone(lastRunOf(state));
+      for await (const items of scanShard(shard)) {
+        const gone = items.filter(({ value }) => isForgotten(value));
+        const [ids, known] = [gone.map(({ value }) => value.id), gone.map(({ stored }) => stored)];
+        await updateUrls(store, job, ids, (state) => (isForgotten(state) ? REMOVE : undefined), { known });
       }
     },
   };

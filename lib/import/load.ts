@@ -6,13 +6,13 @@ import { postOf } from '../archive/post.ts';
 import { createRecall, recallBefore } from '../archive/recall.ts';
 import { readingWarc } from '../archive/warc-files.ts';
 import { readRecord } from '../archive/warc-reader.ts';
-import type { Item } from '../backends/ports.ts';
 import { Document } from '../document/document.ts';
 import { renderedDocument } from '../document/rendered-document.ts';
 import { bodyFrom } from '../fetch/body/body.ts';
 import { type Spool, withSpool } from '../fetch/body/spool.ts';
 import type { Admission } from '../frontier/admission.ts';
-import { latestOutcomeOf, type UrlState } from '../frontier/url-state.ts';
+import type { UrlItem } from '../frontier/url-items.ts';
+import { latestOutcomeOf } from '../frontier/url-state.ts';
 import { urlStore } from '../frontier/url-store.ts';
 import { addOutcome, isBlank } from '../run/draft.ts';
 import { withRenderingRecords } from '../worker/render/records.ts';
@@ -43,7 +43,7 @@ export interface Loaded {
   backdated: number;
 }
 
-type Row = Capture & { item?: Item<UrlState> };
+type Row = Capture & { item?: UrlItem };
 
 const FULL = { bytes: 6_000_000, outcomes: 1000 };
 const NO_ORIGINAL = 'its revisit record refers to a response that is in none of the files, and in no earlier run';

@@ -16,6 +16,9 @@ export const MOST_TICKS_PUT_OFF = 3;
 /** Commits cost money too, and the wait for the next is this many times the session's age. */
 export const COMMIT_BY_AGE = 2;
 
+/** A commit costs a write for each of its hosts, so a fetcher with room for more hosts gathers more for one. */
+export const fullDraftBytes = (capacity: number): number => Math.min(Math.max(6e6, 250_000 * capacity), 16e6);
+
 export const USAGE_OF = {
   /** A URL is written when it is found and when it is settled, and shares a queue chunk with others. */
   page: { writeUnits: 2 + 1 / 12, readUnits: 1.3 },

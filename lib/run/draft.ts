@@ -5,14 +5,15 @@ import { type Counts, entryOf, noCounts, type Outcome } from '../archive/outcome
 import { segmentWriter, type SegmentWriter } from '../archive/segment.ts';
 import { warcinfo } from '../archive/warc.ts';
 import { padded } from '../backends/layout.ts';
-import type { Item, RunRef } from '../backends/ports.ts';
+import type { RunRef } from '../backends/ports.ts';
 import { sum } from '../collections.ts';
 import type { Job } from '../job/schema.ts';
 import { getsPages } from '../job/needs.ts';
 import { rulesFor } from './politeness.ts';
 import type { HostReport, ItemCache, Plan } from './roll-forward.ts';
 import type { QueueChunk } from '../frontier/queue-chunks.ts';
-import type { Amendment, Candidate, Settlement, UrlState } from '../frontier/url-state.ts';
+import type { UrlItem } from '../frontier/url-items.ts';
+import type { Amendment, Candidate, Settlement } from '../frontier/url-state.ts';
 
 export interface Draft extends ItemCache {
   commit: string;
@@ -53,7 +54,7 @@ export function newDraft(ref: RunRef, job: Job, commit: string, now: number): Dr
   };
 }
 
-export function addOutcome(draft: Draft, outcome: Outcome, item?: Item<UrlState>): void {
+export function addOutcome(draft: Draft, outcome: Outcome, item?: UrlItem): void {
   const { tally } = draft;
   const { id, kind, disposition, code, step, attempt, retryAt } = outcome;
   const block = draft.segment.addOutcome(outcome);

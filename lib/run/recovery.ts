@@ -2,7 +2,7 @@
 import { readIndexUnlessDamaged } from '../archive/segment.ts';
 import { keys } from '../backends/layout.ts';
 import type { Backend, RunRef } from '../backends/ports.ts';
-import { PLAN_NAMES } from '../backends/stored-names.ts';
+import { renamedPlan } from '../backends/stored-names.ts';
 import { heldHosts, updateHosts } from '../frontier/hosts.ts';
 import { type Plan, rollForward } from './roll-forward.ts';
 import { addTotals, noTotals, readRun, type Run, type SessionEntry, type Totals } from './run.ts';
@@ -14,7 +14,7 @@ async function recover(backend: Backend, ref: RunRef, id: string, state: Session
   if (state?.pending) {
     const [trailer] = (await readIndexUnlessDamaged(backend.blobs, ref.job, state.pending.trailer)) ?? [];
     const { counts } = trailer
-      ? await rollForward(backend, ref, PLAN_NAMES.fromStored<Plan>(JSON.parse(trailer)), state.pending)
+      ? await rollForward(backend, ref, renamedPlan(JSON.parse(trailer) as Plan), state.pending)
       : await commitWithoutPlan(backend, ref, id, state.pending);
     totals = addTotals(totals, { counts });
   }

@@ -2,7 +2,7 @@
 import { type Commit, retraction, type Tally } from '../archive/commits.ts';
 import { type Counts, isFinal, noCounts, type Place } from '../archive/outcome.ts';
 import { padded, partitions } from '../backends/layout.ts';
-import type { Backend, Item, RunRef, Write } from '../backends/ports.ts';
+import type { Backend, RunRef, Write } from '../backends/ports.ts';
 import { groupBy, merged, sum } from '../collections.ts';
 import { type HostFacts, updateHosts, type Wake, wakeHosts } from '../frontier/hosts.ts';
 import {
@@ -15,6 +15,7 @@ import {
   chunkWrite,
   retryChunks,
 } from '../frontier/queue-chunks.ts';
+import type { UrlItem } from '../frontier/url-items.ts';
 import { type Amendment, type Candidate, isKept, type Settlement, type UrlState } from '../frontier/url-state.ts';
 import { urlStore } from '../frontier/url-store.ts';
 
@@ -46,14 +47,16 @@ export interface Plan {
   tally: Tally;
   /** Whether its records and changes are to be sent to the job's sinks. */
   deliver: boolean;
+  /** The URLs whose items it writes may join state batches. */
+  mayJoin?: true;
 }
 
 /** The URLs' items that a session holds in memory, so that it need not read them again. */
 export interface ItemCache {
   /** Items of the URLs that it settles or claims, as they were read. */
-  known: Map<string, Item<UrlState>>;
+  known: Map<string, UrlItem>;
   /** The items that the commit wrote for the URLs that it claimed. */
-  claimed: Item<UrlState>[];
+  claimed: UrlItem[];
 }
 
 export interface StoredSegment {
@@ -144,9 +147,10 @@ export async function rollForward(
 ): Promise<Commit> {
   const { store } = backend;
   const urls = urlStore(store, ref.job);
-  const settled = await urls.settle(ref.run, plan.commit, plan.settlements, cache?.known);
+  const options = { known: cache?.known, mayJoin: plan.mayJoin };
+  const settled = await urls.settle(ref.run, plan.commit, plan.settlements, options);
   const scheduled = await urls.claim(ref.run, plan.commit, plan.candidates, {
-    known: cache?.known,
+    ...options,
     onPut: (item) => cache?.claimed.push(item),
   });
   if (plan.amendments) await urls.amend(plan.amendments);

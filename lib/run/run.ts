@@ -103,6 +103,10 @@ export interface Run extends RunRef {
   rekeyed?: { revision: number; shards: number; isMidRun?: true };
   /** Its pages come from WARC files, and not from a crawl. */
   isImported?: true;
+  /** Its URLs may join state batches. Those of a run that an earlier release began may not, since that may still be fetching it. */
+  hasStateBatches?: true;
+  /** Its pages take more CPU than the light fetcher has. */
+  needsFullFetcher?: true;
   /** It has left PREPARING. */
   begun?: true;
   /** Ticks in a row that ended in a fault, and sessions in a row that died before their first commit. */

@@ -5,7 +5,6 @@
 import type { Commit } from '../archive/commits.ts';
 import { keys } from '../backends/layout.ts';
 import type { Backend, RunRef } from '../backends/ports.ts';
-import { PLAN_NAMES } from '../backends/stored-names.ts';
 import { randomId, update } from '../backends/table.ts';
 import type { Job } from '../job/schema.ts';
 import { type Draft, newDraft, planOf } from './draft.ts';
@@ -133,8 +132,8 @@ export async function openSession(
     totals: () => state.totals,
     draft: (job) => newDraft(ref, job, `${id}-${(drafts++).toString(36).padStart(4, '0')}`, clock.now()),
     async commit(draft, job) {
-      const plan = planOf(draft, job, id, clock.now());
-      const pending = await draft.segment.put(backend.blobs, () => PLAN_NAMES.toStored(plan));
+      const plan = { ...planOf(draft, job, id, clock.now()), mayJoin: run.hasStateBatches };
+      const pending = await draft.segment.put(backend.blobs, () => plan);
       await save(({ commits }) => ({ pending, commits: commits + 1 }));
       const commit = await rollForward(backend, ref, plan, pending, draft);
       await save(({ totals }) => ({ pending: undefined, totals: addTotals(totals, { counts: commit.counts }) }));

@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { DynamoDBClient, ScanCommand } from '@aws-sdk/client-dynamodb';
 import { ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { afterEach, expect, test, vi } from 'vitest';
@@ -213,7 +214,7 @@ test("reads are metered as DynamoDB's emulator bills them", async () => {
 
 test('blobs are metered by the requests that S3 saw', async () => {
   const { usage, requests } = await observe(async () => {
-    await it.backend.blobs.put('metered', [Buffer.alloc(9_000_000)]);
+    await it.backend.blobs.put('metered', Readable.from([Buffer.alloc(9_000_000)]));
     await it.backend.blobs.get('metered', { offset: 0, length: 1 });
   });
   expect(requests.map(({ operation }) => operation).join()).toBe(

@@ -188,7 +188,7 @@ describe.each(KINDS)('checkpoints and deleting on %s', (kind) => {
     }
     for (const { name } of await firstFiles())
       expect(gunzipSync(await end.backend.blobs.get(name)).toString()).toMatch(/^WARC\/1\.1\r\nWARC-Type: warcinfo/);
-    expect(await readFormat(end.backend.store)).toBe(2);
+    expect(await readFormat(end.backend.store)).toBe(3);
     const file = scratch();
     await ok('checkpoint', 'compacted', '--out', file('out'));
     await ok('restore', file('out'), '--name', 'compacted-copy');

@@ -1,14 +1,15 @@
 /** The guarantees, judged from the table and the archive and not from the engine's own figures. */
 import { openReader, rowsOf } from '../../lib/reader/run-reader.ts';
-import { partitions } from '../../lib/backends/layout.ts';
-import { itemNames } from '../../lib/backends/stored-names.ts';
+import { keys, partitions } from '../../lib/backends/layout.ts';
+import { linesOf, stateOf } from '../../lib/frontier/state-batches.ts';
 
 /** At PAUSED and FINISHED the run's counts must be those of its URLs' items. */
 export function countFaults(table, run) {
   const states = partitions
     .urls(run.job)
     .flatMap((partition) => [...(table.partitions.get(partition)?.items.values() ?? [])])
-    .map(({ value }) => itemNames(partitions.urls(run.job)[0]).fromStored(JSON.parse(value)))
+    .map(({ value }) => JSON.parse(value))
+    .map((url) => stateOf(url, linesOf(url.batch && table.get(keys.stateBatch(run.job, url.batch[0]))?.value)).state)
     .filter((state) => state.run === run.run && !state.kind);
   const settled = (disposition) =>
     states.filter(({ slot, result }) => !slot && result.disposition === disposition).length;

@@ -1,6 +1,5 @@
 /** Lambda, SQS and Step Functions in outline, round the real engine. A `weather` decides what each call meets. */
 import { Throttled } from '../../lib/backends/retries.ts';
-import { withStoredNames } from '../../lib/backends/stored-names.ts';
 import { noUsage } from '../../lib/backends/usage.ts';
 import { wakeupsOf, tick } from '../../lib/controller/lifecycle/tick.ts';
 import { serveTickets } from '../../lib/worker/loop/serve.ts';
@@ -21,7 +20,7 @@ function backendOf(cloud, process) {
     jobLocks: { lock: () => () => undefined, isLocked: () => true },
     clock: process.clock,
     pace: cloud.pace,
-    store: withStoredNames({
+    store: {
       get: (keys, options) =>
         call(options?.stale ? 'stale-get' : 'get', keys, (key) =>
           options?.stale && weather.isStale?.(key) ? undefined : table.get(key),
@@ -33,7 +32,7 @@ function backendOf(cloud, process) {
           table.write,
         ),
       query: (range) => once('query', range, table.query),
-    }),
+    },
     blobs: {
       async put(name, content) {
         const chunks = [];
@@ -105,6 +104,7 @@ export function createCloud({
         serveTickets(backend, tickets, {
           deadline: time.now() + (cloud.lifetime ?? LIFETIME),
           capacity,
+          cpuMs: tickets[0].light && cloud.lightCpuMs,
           createClient: (options) => createClient(process, options),
           acknowledge: async (done) =>
             void (unacknowledged = unacknowledged.filter((ticket) => !done.includes(ticket))),

@@ -1,6 +1,5 @@
 /** One seeded history: two jobs crawl the same hosts through a storm, while an operator meddles. */
 import { createHash } from 'node:crypto';
-import { itemNames } from '../../lib/backends/stored-names.ts';
 import { writeCheckpoint } from '../../lib/checkpoint/write.ts';
 import { collect } from '../../lib/collections.ts';
 import { saveJob } from '../../lib/controller/jobs/save.ts';
@@ -83,8 +82,9 @@ export async function playHistory(seed) {
       note('damagedPlan');
       vandal.harm(blobNames.index(partition.split('/')[0], pending.trailer.segment));
     }
+    if (partition.includes('/states/')) note('stateBatch');
     if (!partition.endsWith('/runs') || !item) return;
-    const run = itemNames(partition).fromStored(JSON.parse(item.value));
+    const run = JSON.parse(item.value);
     if (run.run < runs.get(run.name)?.run) return;
     runs.set(run.name, run);
     if (isSilent(run) && [...server.inFlight].some(({ job }) => job === run.name))

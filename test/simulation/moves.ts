@@ -1,7 +1,6 @@
 /** One seeded history of a list whose items slide between its pages from run to run, crawled through a storm. */
 import { isDeepStrictEqual } from 'node:util';
 import { changeRows, recordRows } from '../../lib/archive/rows.ts';
-import { itemNames } from '../../lib/backends/stored-names.ts';
 import { collect } from '../../lib/collections.ts';
 import { saveJob } from '../../lib/controller/jobs/save.ts';
 import { ask } from '../../lib/controller/lifecycle/requests.ts';
@@ -57,7 +56,7 @@ export async function playMoves(seed) {
   const storm = createStorm(time, dice, odds, PACE.lease);
   let run;
   const table = createTable((partition, _old, item) => {
-    const written = partition.endsWith('/runs') && item && itemNames(partition).fromStored(JSON.parse(item.value));
+    const written = partition.endsWith('/runs') && item && JSON.parse(item.value);
     if (written && !(written.run < run?.run)) run = written;
   });
   const cloud = createCloud({

@@ -22,6 +22,7 @@ it('keeps the guarantees through 200 stormy histories', { timeout: 400_000 }, as
     'pause',
     'checkpoint',
     'damagedFile',
+    'stateBatch',
   ]) {
     expect(tally[event], event).toBeGreaterThan(20);
   }

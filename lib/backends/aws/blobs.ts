@@ -15,8 +15,12 @@ import { awsFault, nameOf } from './faults.ts';
 import type { Meter } from './meter.ts';
 
 const PART_SIZE = 8 * 1024 * 1024;
+/** Content that is in memory anyway, such as a full draft, goes in one request up to this size. */
+const LARGEST_SINGLE_PUT = 20 * 1024 * 1024;
 const BILLED_AS_PUT = /^(PutObject|CreateMultipartUpload|UploadPart|CompleteMultipartUpload|ListObjectsV2)Command$/;
 const NOT_THAT_VERSION = ['PreconditionFailed', 'ConditionalRequestConflict', 'NoSuchKey'];
+
+const lengthOf = (chunks: readonly Uint8Array[]): number => chunks.reduce((sum, { length }) => sum + length, 0);
 
 export function s3Blobs(Bucket: string, meter: Meter): Blobs {
   const forcePathStyle = Boolean(process.env.AWS_ENDPOINT_URL);
@@ -53,7 +57,8 @@ export function s3Blobs(Bucket: string, meter: Meter): Blobs {
     locate,
     async put(name, content) {
       const params = { Bucket, Key: checkedName(name), Body: Readable.from(content, { objectMode: false }) };
-      await new Upload({ client, params, partSize: PART_SIZE, queueSize: 2 }).done();
+      const isSingle = Array.isArray(content) && lengthOf(content) <= LARGEST_SINGLE_PUT;
+      await new Upload({ client, params, partSize: isSingle ? LARGEST_SINGLE_PUT : PART_SIZE, queueSize: 2 }).done();
     },
     get: async (name, range) => (await read(name, range)).content,
     // A part at a time, so that a slow reader holds no connection open.

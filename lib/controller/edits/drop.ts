@@ -44,7 +44,7 @@ export async function dropUrls(backend: Backend, run: Run, matches: Matcher): Pr
         if (matching.length === 0) continue;
         for (const item of matching)
           addOutcome(draft, await setAside(recall, item.value, { ...DELETED, at: clock.now() }), item);
-        const ids = waiting.filter((item) => !matching.includes(item)).map(({ sort }) => sort);
+        const ids = waiting.filter((item) => !matching.includes(item)).map(({ value }) => value.id);
         draft.chunks.set(name, { host, name, ids });
       }
       await letLeaseRenew(backend);

@@ -2,7 +2,7 @@
 import { raiseFormat } from '../../backends/format.ts';
 import { jobFolder, keys } from '../../backends/layout.ts';
 import type { Backend } from '../../backends/ports.ts';
-import { itemNames } from '../../backends/stored-names.ts';
+import { renamedItem } from '../../backends/stored-names.ts';
 import { update } from '../../backends/table.ts';
 import type { Header, CheckpointPart } from '../../checkpoint/parts.ts';
 import { type Checkpoint, readParts, RUNS, SETTINGS } from '../../checkpoint/read.ts';
@@ -60,12 +60,11 @@ async function copyIn({ store, blobs }: Backend, checkpoint: Checkpoint, entry: 
       }
       if (part.is === 'items') {
         const { partition, rows } = part;
-        const names = itemNames(`${entry.id}/${partition}`);
         await store.write(
           rows.map((row) => ({
             ...row,
             partition: `${entry.id}/${partition}`,
-            value: adopted(partition, names.fromStored(row.value), entry, checkpoint.header),
+            value: adopted(partition, renamedItem(`/${partition}`, row.value), entry, checkpoint.header),
           })),
         );
       }

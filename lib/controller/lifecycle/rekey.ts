@@ -1,12 +1,12 @@
 /** Moves the URLs whose ids an edit has changed, with their past. It can stop after any shard and go on from there. */
 import { Code, entryOf } from '../../archive/outcome.ts';
-import { keys, partitions } from '../../backends/layout.ts';
-import type { Backend, Item } from '../../backends/ports.ts';
-import { pages, updateAll } from '../../backends/table.ts';
+import type { Backend } from '../../backends/ports.ts';
+import { REMOVE } from '../../backends/table.ts';
 import { groupBy } from '../../collections.ts';
 import { rekeyed, supersedes } from '../../frontier/rekey.ts';
+import { updateUrls, type UrlItem } from '../../frontier/url-items.ts';
 import { isWaiting, type UrlState } from '../../frontier/url-state.ts';
-import { URL_SHARDS } from '../../frontier/url-store.ts';
+import { URL_SHARDS, urlStore } from '../../frontier/url-store.ts';
 import type { Job } from '../../job/schema.ts';
 import { addCandidate, addOutcome } from '../../run/draft.ts';
 import { type Run, updateRun } from '../../run/run.ts';
@@ -16,7 +16,7 @@ import type { Settings } from '../../seeds/settings.ts';
 import { letLeaseRenew } from '../edits/session.ts';
 
 interface Move {
-  item: Item<UrlState>;
+  item: UrlItem;
   id: string;
 }
 
@@ -29,9 +29,10 @@ const REQUEUED = {
 /** A URL that gives way to another keeps its item, so that it has its past again if the edit is undone. */
 async function moveItems({ store }: Backend, { job, run }: Run, moves: Move[]): Promise<void> {
   const rivals = [...groupBy(moves, ({ id }) => id)];
-  const states = await updateAll<UrlState>(
+  const states = await updateUrls(
     store,
-    rivals.map(([id]) => keys.url(job, id)),
+    job,
+    rivals.map(([id]) => id),
     (held, index) => {
       const best = rivals[index]![1].map(({ item, id }) => rekeyed(item.value, id, run)).reduce(
         (best, moved) => (supersedes(moved, best, run) ? moved : best),
@@ -40,12 +41,11 @@ async function moveItems({ store }: Backend, { job, run }: Run, moves: Move[]): 
       return best === held ? undefined : best;
     },
   );
-  const hasMoved = ({ value }: Item<UrlState>, { url, run, foundBy }: UrlState): boolean =>
+  const hasMoved = ({ value }: UrlItem, { url, run, foundBy }: UrlState): boolean =>
     url === value.url && run === value.run && foundBy === value.foundBy;
   const left = rivals.flatMap(([, own], index) => own.filter(({ item }) => hasMoved(item, states[index]!)));
-  await store.write(
-    left.map(({ item: { partition, sort, tag } }) => ({ partition, sort, value: undefined, expect: tag })),
-  );
+  const [ids, known] = [left.map(({ item }) => item.value.id), left.map(({ item }) => item.stored)];
+  await updateUrls(store, job, ids, (state) => state && REMOVE, { known });
 }
 
 /** Queue chunks and counts know a waiting URL by its id, so it is settled under the old one and claimed under the new. */
@@ -79,8 +79,8 @@ export async function rekeyUrls(
   if (shards === all) return true;
   const identify = createIdentity(job);
   do {
-    const [partition, isSecondPass] = [partitions.urls(run.job)[shards % URL_SHARDS]!, shards >= URL_SHARDS];
-    for await (const items of pages<UrlState>(backend.store, { partition })) {
+    const isSecondPass = shards >= URL_SHARDS;
+    for await (const items of urlStore(backend.store, run.job).scanShard(shards % URL_SHARDS)) {
       const moves = items
         .filter(({ value }) => !value.kind && isSecondPass === (value.run === run.run && isWaiting(value)))
         .map((item) => ({ item, id: withRequest(identify(item.value.url)!, item.value.request, item.value.card).id }))

@@ -1,4 +1,5 @@
 /** Starting a job's next run, or taking up its last. */
+import { FORMATS, raiseFormat } from '../../backends/format.ts';
 import { keys } from '../../backends/layout.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { update } from '../../backends/table.ts';
@@ -17,7 +18,7 @@ export interface Started {
   how: 'new' | 'continued';
 }
 
-/** It is not stored yet. */
+/** It is not stored yet, but the table is stamped with the format that it needs. */
 export async function nextRunOf(
   backend: Backend,
   entry: JobEntry,
@@ -25,6 +26,7 @@ export async function nextRunOf(
   firing = last?.firing,
 ): Promise<Run> {
   const { workers } = (await readSettings(backend, entry.id)).job;
+  await raiseFormat(backend.store, FORMATS.stateBatches);
   const now = backend.clock.now();
   return {
     job: entry.id,
@@ -42,6 +44,7 @@ export async function nextRunOf(
     loaded: { revision: 0, workers },
     carrying: last && 0,
     rekeyed: last?.rekeyed?.isMidRun ? undefined : last?.rekeyed,
+    hasStateBatches: true,
     sessions: [],
     totals: noTotals(),
   };

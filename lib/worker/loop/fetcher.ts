@@ -33,6 +33,8 @@ export interface FetcherContext {
   createClient(options: ClientOptions): Client;
   /** Whether memory is running out. */
   isStrained?(): boolean;
+  /** Present in a light fetcher: the CPU time that its process has used. */
+  cpuMs?(): number;
   /** Asks every session to commit and close. */
   signal?: AbortSignal;
   /** Hears of each outcome as it happens. One that a crash undoes is heard of again. */
@@ -85,7 +87,7 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
   const scheduler: Scheduler = {
     job,
     admission: createAdmission(job, roots, backend.clock.now()),
-    committer: createCommitter(backend, session, job),
+    committer: createCommitter(backend, session, job, context.capacity),
     seen: createSeen((backend.clock.random() * 2 ** 32) | 0),
     queues: new Map(),
   };

@@ -1,10 +1,9 @@
 /** A session that holds every host of a small run gets its URLs' items from one query, and not one by one. */
-import type { Item } from '../../backends/ports.ts';
 import { costOf } from '../../backends/prices.ts';
 import { queuedOf } from '../../archive/outcome.ts';
 import type { Host } from '../../frontier/hosts.ts';
 import { MOST_REMEMBERED } from '../../frontier/queue.ts';
-import type { UrlState } from '../../frontier/url-state.ts';
+import type { UrlItem } from '../../frontier/url-items.ts';
 import { isQueryCheaper, urlStore } from '../../frontier/url-store.ts';
 import { totalUsage, USAGE_OF } from '../../run/cost-model.ts';
 import { ungrantedDollars, ungrantedPages } from '../../run/limits.ts';
@@ -21,7 +20,7 @@ function pagesWithinReach({ backend, context, job }: Fetcher, { host, facts }: H
 }
 
 /** Call it once the hosts are claimed, when nothing else can change the items. Returns none where it would not pay. */
-export async function preloadItems(fetcher: Fetcher, hosts: Host[]): Promise<Item<UrlState>[]> {
+export async function preloadItems(fetcher: Fetcher, hosts: Host[]): Promise<UrlItem[]> {
   const { run } = fetcher.session;
   const { counts } = run.totals;
   const { limits } = fetcher.job;

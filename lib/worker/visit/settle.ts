@@ -1,8 +1,7 @@
 /** Puts a visit's result into the next commit. */
 import { isGuess, isSeed, type Outcome } from '../../archive/outcome.ts';
-import type { Item } from '../../backends/ports.ts';
 import type { HostFacts } from '../../frontier/hosts.ts';
-import type { UrlState } from '../../frontier/url-state.ts';
+import type { UrlItem } from '../../frontier/url-items.ts';
 import { addNotice, addOutcome } from '../../run/draft.ts';
 import { hasCursor, turnsPage } from '../../scope/lists.ts';
 import type { OpenHost } from '../host/host.ts';
@@ -20,7 +19,7 @@ import {
 import { followHostSitemaps } from './host-sitemaps.ts';
 import { countVariant } from './variants.ts';
 
-export function draftOutcome({ committer, seen, context }: Fetcher, outcome: Outcome, item?: Item<UrlState>): Outcome {
+export function draftOutcome({ committer, seen, context }: Fetcher, outcome: Outcome, item?: UrlItem): Outcome {
   addOutcome(committer.draft(), outcome, item);
   seen.add(outcome.id);
   context.onOutcome?.(outcome);
@@ -38,7 +37,7 @@ function countForHost(facts: HostFacts, outcome: Outcome): void {
 }
 
 /** Drafts a URL's WARC records, outcome and finds with no `await` between, so that one commit has all of them or none. */
-export function settle(fetcher: Fetcher, host: OpenHost, item: Item<UrlState> | undefined, result: VisitResult): void {
+export function settle(fetcher: Fetcher, host: OpenHost, item: UrlItem | undefined, result: VisitResult): void {
   const { sitemap, rendered, cookieChanged = rendered?.cookieChanged === true } = result;
   const draft = fetcher.committer.draft();
   const stored = withCapture(draft.segment, result);
