@@ -19,22 +19,35 @@ const SHAPES = {
   'polite-app': { hosts: 1, pages: 120, runs: 1 },
 };
 
+const text = { type: 'string' } as const;
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { memory: { type: 'string' }, pages: { type: 'string' } },
+  options: {
+    held: { type: 'boolean' },
+    memory: text,
+    hosts: text,
+    pages: text,
+    'page-size': text,
+    delay: text,
+    extract: text,
+  },
 });
 const names = (positionals.length > 0 ? positionals : Object.keys(SHAPES)) as (keyof typeof SHAPES)[];
 if (names.some((name) => !(name in SHAPES))) {
   console.error(
-    'Usage: npm run bench:cost -- [broad] [polite] [app] [polite-app] [--memory MB] [--pages PAGES_A_HOST]',
+    'Usage: npm run bench:cost -- [broad] [polite] [app] [polite-app] [--held] [--memory MB]\n' +
+      '  [--hosts N] [--pages PAGES_A_HOST] [--page-size KB] [--delay MS] [--extract EXTRACTOR]',
   );
   process.exit(2);
 }
 
+const numberOf = (value: string | undefined): number | undefined => (value === undefined ? value : Number(value));
+const kilobytes = numberOf(values['page-size']) ?? 50;
 const isApp = (name: string): boolean => name.endsWith('app');
 
 const stack = await startStack({
   context: { memory: values.memory, browser: String(names.some(isApp)) },
+  isHeld: values.held,
   onLog: () => undefined,
 });
 Object.assign(process.env, stack.env);
@@ -60,6 +73,8 @@ async function measure(name: string, web: Web, isRecrawl: boolean): Promise<void
     seeds: web.seeds,
     contact: 'bench@example.com',
     scope: { mode: 'any', allowPrivate: true },
+    politeness: { delay: numberOf(values.delay) },
+    extract: values.extract,
     ...(isApp(name) && { render: 'always' }),
   };
   const definition = parseJob(input, { name, folder: '.' });
@@ -70,11 +85,12 @@ async function measure(name: string, web: Web, isRecrawl: boolean): Promise<void
   const { fetched, repeated } = await web.takeTally();
   if (fetched !== web.pages) throw new Error(`The server saw ${fetched} of ${web.pages} pages.`);
 
-  const memory = values.memory === undefined || isApp(name) ? undefined : Number(values.memory);
+  const memory = isApp(name) ? undefined : numberOf(values.memory);
   const estimated = estimate(definition.job, {
     pages: web.pages,
     hosts: web.shape.hosts,
     fetchMs: 10,
+    kilobytes,
     isRecrawl,
     memory,
   });
@@ -88,7 +104,12 @@ async function measure(name: string, web: Web, isRecrawl: boolean): Promise<void
 try {
   for (const name of names) {
     const { hosts, pages, runs } = SHAPES[name];
-    await withWeb({ hosts, pages: Number(values.pages ?? pages), app: isApp(name) }, async (web) => {
+    const size = {
+      hosts: numberOf(values.hosts) ?? hosts,
+      pages: numberOf(values.pages) ?? pages,
+      bytes: 1000 * kilobytes,
+    };
+    await withWeb({ ...size, products: values.extract === 'product', app: isApp(name) }, async (web) => {
       for (let run = 1; run <= runs; run++) await measure(name, web, run > 1);
     });
   }

@@ -18,9 +18,15 @@ const LEAST_BILL = 0.00001;
 
 /** A light fetcher has time to spare and no room, so V8 collects early and optimises no WebAssembly. */
 const SMALL_V8 = ['--heap-growing-percent=20', '--semi-space-growth-factor=1', '--liftoff-only'];
-if (Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) <= LIGHT_MEMORY) {
+const isLight = Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) <= LIGHT_MEMORY;
+if (isLight) {
   SMALL_V8.forEach(setFlagsFromString);
   lookUpWithoutChild();
+}
+
+function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
 }
 
 async function serveRun(
@@ -32,7 +38,7 @@ async function serveRun(
   const ref = tickets[0]!;
   const isStrained = (): boolean => process.memoryUsage.rss() > 0.8 * megabytes * 2 ** 20;
   const context = { ...share, ...commitLog(metrics, ref.job), deadline, createClient, onFault, isStrained };
-  const failed = await serveTickets(backend, tickets, context);
+  const failed = await serveTickets(backend, tickets, isLight ? { ...context, cpuMs } : context);
   if (costOf(backend.meter.peek()) >= LEAST_BILL) await billRun(backend, ref, onFault);
   return failed;
 }

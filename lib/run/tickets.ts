@@ -1,3 +1,4 @@
+import { coresOf, DEFAULT_MEMORY } from '../backends/aws/resources.ts';
 import type { Backend, Item, Pace, Ticket } from '../backends/ports.ts';
 import { usesBrowser } from '../job/needs.ts';
 import type { Job } from '../job/schema.ts';
@@ -18,11 +19,18 @@ export const suitsLightFetcher = ({ politeness, valves, extract, render }: Job, 
   valves.length === 0 &&
   extract.every(({ type }) => type !== 'module');
 
+/**
+ * Work that would keep a full fetcher busy costs no more there, and is done sooner. Up to that, a light one is cheaper even
+ * if it falls behind. `cores` is the CPU that the pages would take at the pace that politeness allows.
+ */
+export const outgrowsLightFetcher = (cores: number): boolean => cores >= 0.8 * coresOf(DEFAULT_MEMORY);
+
 /** A fetcher that died may have run out of memory, so a full one takes over. */
 export const isLight = (run: Run, job: Job, due: Item<Host>[]): boolean =>
   suitsLightFetcher(job, due.length) &&
   run.sessions.length === 0 &&
   !run.losses &&
+  !run.needsFullFetcher &&
   due.every(({ value }) => value.facts.crashes === 0);
 
 /** How long a ticket has to bring a fetcher. */

@@ -5,9 +5,10 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { PLATFORM_LOG_BYTES } from '../../lib/backends/aws/resources.ts';
+import { coresOf, PLATFORM_LOG_BYTES } from '../../lib/backends/aws/resources.ts';
 import { billedGigabytes } from '../../lib/backends/prices.ts';
 import type { Charge } from './bill.ts';
+import { holdToShare } from './cpu-share.ts';
 import { type Deployment, type Json, REGION, type Resource } from './template.ts';
 
 const KEPT_WARM = 300_000;
@@ -53,6 +54,7 @@ export function startFunctions(
   endpoint: string,
   log: (line: LogLine) => void,
   charge: Charge,
+  isHeld = false,
 ): Functions {
   const resources = deployment.ofType('AWS::Lambda::Function');
   const roles = deployment.ofType('AWS::IAM::Role');
@@ -113,6 +115,7 @@ export function startFunctions(
         log({ function: shortNameOf(resource), line });
       });
     }
+    if (isHeld) holdToShare(child, coresOf(MemorySize));
     const instance = { resource, process: child, busy: false };
     child.on('exit', () => rmSync(temporary, { recursive: true, force: true, maxRetries: 5 }));
     child.on('exit', () => end(instance)).on('error', () => end(instance));

@@ -38,6 +38,8 @@ export interface StackOptions {
   port?: number;
   /** Takes the functions' log lines. Given this, the stack keeps no logs, requests or events. */
   onLog?: (line: LogLine) => void;
+  /** Holds each function to the share of a core that Lambda gives it. */
+  isHeld?: boolean;
   /** Changes the template before it is deployed. */
   edit?: (template: Template) => void;
 }
@@ -141,7 +143,7 @@ async function deploy(
 
   let bill = noUsage();
   const charge: Charge = (usage) => void (bill = sum(bill, usage));
-  const functions = startFunctions(deployment, assembly, endpoint, log, charge);
+  const functions = startFunctions(deployment, assembly, endpoint, log, charge, options.isHeld);
   onStop(functions.stop);
   urlServer?.connect(deployment, functions);
   const machines = startStateMachines(deployment, functions, demand, charge);

@@ -19,6 +19,20 @@ it('replaces that fetcher within two leases of its death', async () => {
   expect(site.requests[41].at - site.requests[40].at).toSatisfy((ms) => ms > 20 * SECOND && ms < 90 * SECOND);
 });
 
+it.for([
+  [100, [true]],
+  [400, [true, undefined]],
+])('leaves the light fetcher only if a page takes more CPU than that has: %i ms', async ([ms, fetchers]) => {
+  const { site, cloud, crawl } = createWorld({});
+  const [{ post }, light] = [cloud, []];
+  cloud.post = (ticket) => (light.push(ticket.light), post(ticket));
+  // Warming up counts for nothing.
+  cloud.lightCpuMs = () => ms * site.requests.length + (site.requests.length > 1 ? 5000 : 0);
+  expect(await crawl()).toMatchObject({ succeeded: PAGES });
+  expect(light).toEqual(fetchers);
+  expect(site.requests.filter(({ path }) => /^\/\d*$/.test(path))).toHaveLength(PAGES);
+});
+
 it("reads a recrawl's URLs by the page of a query, and not one by one", async () => {
   const { cloud, crawl } = createWorld({ politeness: { delay: 20 } }, 400);
   await crawl();

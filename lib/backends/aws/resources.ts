@@ -75,6 +75,9 @@ export const DEFAULT_MEMORY = 512;
 /** A fetcher with few hosts mostly sleeps, and sleep is billed by the megabyte. */
 export const LIGHT_MEMORY = 200;
 
+/** The CPU time that Lambda gives a function, in cores. */
+export const coresOf = (megabytes: number): number => megabytes / 1769;
+
 /** Room for four tabs, and a little more than one core. */
 export const BROWSER_MEMORY = 2048;
 /** Set on the fetcher that has a browser, to its architecture: `x86_64` or `arm64`. */

@@ -1,5 +1,6 @@
 /** A fetcher's session: it keeps its slots filled and commits their work, until it must stop. */
 import { MOST_REMEMBERED } from '../../frontier/queue.ts';
+import { watchCpuDemand } from './cpu-demand.ts';
 import type { Fetcher } from './fetcher.ts';
 import { wantedLeases } from '../host/leases.ts';
 import { createHostSlots } from './host-slots.ts';
@@ -21,6 +22,7 @@ export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<
   const monitor = createRunMonitor(fetcher, GRACE);
   const slots = createHostSlots(fetcher, monitor, fail);
   const { turns } = slots;
+  const isOutgrown = watchCpuDemand(fetcher);
   let committing: Promise<void> = Promise.resolve();
   let nextLeaseLook = 0;
   let fault: { error: unknown } | undefined;
@@ -80,6 +82,7 @@ export async function runSession(fetcher: Fetcher, ticketed: string[]): Promise<
     while (!fault) {
       if (await monitor.poll()) slots.lookSoon();
       await giveWayToPages();
+      if (context.cpuMs && (await isOutgrown(turns.values()))) monitor.end();
       shed();
       const isTaking = slots.isTaking();
       if (isTaking && slots.nextLook() <= clock.now()) await slots.fill();

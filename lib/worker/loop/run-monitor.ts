@@ -20,6 +20,7 @@ export interface RunMonitor {
   isOverLimit(): boolean;
   /** Once true, it stays so. */
   isEnding(): boolean;
+  end(): void;
   inOrderOfClaiming(due: Item<Host>[]): Item<Host>[];
 }
 
@@ -80,6 +81,7 @@ export function createRunMonitor(fetcher: Fetcher, grace: number): RunMonitor {
     isOverLimit,
     isEnding: () =>
       (ending ||= !mayFetch(run) || clock.now() >= endAt || context.signal?.aborted === true || isOverLimit()),
+    end: () => void (ending = true),
     /** Fetchers that all reached for the same hosts would mostly fail, so they shuffle those of equal precedence. */
     inOrderOfClaiming(due) {
       if (isAlone()) return due;
