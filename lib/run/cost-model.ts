@@ -20,8 +20,9 @@ export const COMMIT_BY_AGE = 2;
 export const fullDraftBytes = (capacity: number): number => Math.min(Math.max(6e6, 250_000 * capacity), 16e6);
 
 export const USAGE_OF = {
-  /** A URL is written when it is found and when it is settled, and shares a queue chunk with others. */
-  page: { writeUnits: 2 + 1 / 12, readUnits: 1.3 },
+  /** A URL's item is written once in its job's life. It shares a queue chunk and a state batch with others. */
+  newUrl: { writeUnits: 1 },
+  page: { writeUnits: 1 / 6, readUnits: 1.4 },
   /** A new URL is read and written, and read again when the run ends. */
   find: { writeUnits: 1, readUnits: 2.2 },
   /** Half a second of the fetcher that has a browser. */
@@ -29,7 +30,7 @@ export const USAGE_OF = {
   host: { writeUnits: 4, readUnits: 2 },
   /** Claiming a host and its lease, and letting go of both. */
   turn: { writeUnits: 7, readUnits: 8 },
-  hostInCommit: { writeUnits: 0.5, readUnits: 1 },
+  hostInCommit: { writeUnits: 1.5, readUnits: 2 },
   commit: { writeUnits: 3, readUnits: 4, blobPuts: 2, blobGets: 3, logBytes: 600 },
   session: { writeUnits: 8, readUnits: 40, queueRequests: 5, invocations: 1, blobGets: 1, logBytes: 350 },
   /** A last segment, and the tick that a closing session sets off. */
@@ -42,7 +43,7 @@ export const USAGE_OF = {
   /** An item is read before it is written, a new URL's at half the price. */
   write: { writeUnits: 1, readUnits: 0.75, gbSeconds: 1 / 1000 },
   waitingUrlRead: { readUnits: 1, gbSeconds: 1 / 5000 },
-  keptPage: { writeUnits: 1, blobGets: 1 / 50, gbSeconds: 1 / 1000 },
+  keptPage: { writeUnits: 1 / 6, blobGets: 1 / 50, gbSeconds: 1 / 1000 },
 } satisfies Record<string, Partial<Usage>>;
 
 /** The most writes that a commit makes, besides one for each URL. */

@@ -102,6 +102,7 @@ export function estimate(job: Job, crawl: Workload): Estimate {
 
   const usage = totalUsage(
     times(pages, USAGE_OF.page),
+    times(isRecrawl ? 0 : pages, USAGE_OF.newUrl),
     times(pages, { readUnits: extraReads }),
     times(hosts, USAGE_OF.host),
     times(turns, USAGE_OF.turn),
