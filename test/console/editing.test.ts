@@ -2,7 +2,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
 import { SETTINGS_CONTROLS } from '../../lib/console/settings/controls.ts';
 import { settingsPage } from '../../lib/console/settings/page.ts';
-import { sectionsOf } from '../../lib/console/settings/sections.ts';
+import { applyForm } from '../../lib/console/settings/field.ts';
+import { sectionsOf, startGroups } from '../../lib/console/settings/sections.ts';
 import { markup } from '../../lib/console/html/markup.ts';
 import { findJob } from '../../lib/controller/jobs/jobs.ts';
 import { saveJob } from '../../lib/controller/jobs/save.ts';
@@ -117,6 +118,16 @@ it.each([
     { 'sinks.0.type': 'ntfy', 'sinks.0.url': 'https://ntfy.example/a', 'sinks.0.when.gains': 'In stock' },
     { sinks: [{ type: 'ntfy', when: [{ field: 'text', gains: expect.anything() }] }] },
   ],
+  [
+    {
+      'sinks.0.type': 'email',
+      'sinks.0.url': 'left over',
+      'sinks.0.to': 'a@example.com, b@example.com',
+      'sinks.0.from': 'a@example.com',
+      'sinks.0.smtp': 'smtp://mail.example:587',
+    },
+    { sinks: [{ type: 'email', to: ['a@example.com', 'b@example.com'] }] },
+  ],
 ])('takes %j', async (form, expected) => {
   const { fill, job } = await jobOf(SEEDS);
   expect((await fill(form)).message).toBe('Saved.');
@@ -173,6 +184,12 @@ it('lets a hidden value go neither to where it would show, nor to another addres
   const misread = await edit((text) => text.replace('type: slack', 'type: postgres'));
   expect(JSON.stringify(misread.problems)).toMatch(/^(?!.*S3CRET).*sinks\.url/);
   expect(file()).toBe(FULL);
+});
+
+it('takes a bare delay in the Start form for seconds', () => {
+  const written = {};
+  applyForm(startGroups(written, false), { delay: '2' });
+  expect(written).toEqual({ politeness: { delay: '2s' } });
 });
 
 it('refuses to undo a change that came between, and to rename a job', async () => {

@@ -134,7 +134,10 @@ describe('settings on aws', () => {
 
     await page.getByRole('link', { name: 'As forms' }).click();
     expect(await page.getByLabel('Schedule', { exact: true }).isDisabled()).toBe(true);
+    await page.getByLabel('Also send alerts to').selectOption('Email');
+    await page.getByLabel('Mail server').waitFor();
     await lookAt(page, 'settings-stack');
+    await page.getByLabel('Also send alerts to').selectOption('Nowhere');
     await press(page, 'Save and send a test alert');
     await told(page, 'A test alert was sent');
     await page.getByLabel('Most pages').fill('');

@@ -6,7 +6,7 @@ import { startShop } from '../../example/shop.ts';
 import { keys } from '../../lib/backends/layout.ts';
 import { runOf } from '../../lib/controller/jobs/jobs.ts';
 import { itWithBrowser as it } from '../support/browser.ts';
-import { useCli } from '../support/cli.ts';
+import { scratch, useCli } from '../support/cli.ts';
 import { links, redirect, startSite } from '../support/sites.ts';
 import { expectAccessible, expectTexts, jobFile, lookAt, PATIENCE, product, useConsole } from './console.ts';
 
@@ -217,6 +217,9 @@ it('dates prices from the runs that are kept, and offers downloads that say what
     'kept-run-5-markdown.zip',
     [[expect.stringMatching(/\.md$/), expect.stringContaining('A lamp for the desk.')]],
   ]);
+  const out = scratch()('kept.zip');
+  await cli.ok('export', 'kept', '--format', 'markdown', '--out', out);
+  expect(readFileSync(out)).toEqual(readFileSync(await zip.path()));
   await page.getByRole('button', { name: 'Download Links' }).click();
   await page.locator('#download-links').getByText('No page of run 5 has given anything for this file.').waitFor();
   await page.goto(`${url}jobs/kept/4/downloads`);

@@ -66,11 +66,12 @@ function oldRecordsNote({ catalog, run }: Context): Content {
   return old > 0 && note('warn', text);
 }
 
-function findingNotes(context: Context, findings: Finding[]): Content {
+function findingNotes(context: Context, findings: Finding[], heldUp: string[] = []): Content {
   // A host that cannot be reached is among the failures of a finished run, with the same reason.
   const failing = findings.find(({ cause }) => cause === 'failures')?.hosts ?? [];
   const isRepeat = ({ cause, hosts }: Finding): boolean =>
-    cause === 'unreachable' && hosts.every((host) => failing.includes(host));
+    (cause === 'unreachable' && hosts.every((host) => failing.includes(host))) ||
+    (['errors', 'blocked', 'retry-after'].includes(cause) && hosts.every((host) => heldUp.includes(host)));
   return [
     strugglingHosts(context.catalog).map(({ host, code, count, requests }) =>
       note(
@@ -112,7 +113,7 @@ export async function runFrame(context: Context): Promise<Content> {
     status.warnings.map((warning) => note('warn', worded(context, warning))),
     gapLines(status.gaps).map((line) => note('warn', worded(context, line))),
     ['', 'records', 'prices', 'changes'].includes(served?.view ?? '') && oldRecordsNote(context),
-    isOverview && findingNotes(context, findings),
+    isOverview && findingNotes(context, findings, holdup?.hosts),
   ];
   const state = holdup ? holdupBadge(holdup) : stateBadge(status, isSilent);
   return [header(context, state), markup`<ul id="notes">${notes}</ul>`];
