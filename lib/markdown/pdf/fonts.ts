@@ -1,19 +1,11 @@
 /** What can be told of a PDF's fonts from the text that they draw. Their names would cost a second reading of each page. */
 import type { Line } from './lines.ts';
 import type { Piece } from './pieces.ts';
+import { totalsOf } from './totals.ts';
 
 /** The words that show a font's pitch. In any other font, their narrow letters would make them differ. */
 const SAMPLE = /^(?=.*[fijlrt])[!-~]{2,}$/;
 const FEWEST_SAMPLES = 5;
-
-export function totalsOf<T>(weighted: [T, number][]): Map<T, number> {
-  const totals = new Map<T, number>();
-  for (const [value, weight] of weighted) totals.set(value, (totals.get(value) ?? 0) + weight);
-  return totals;
-}
-
-export const commonest = <T>(weighted: [T, number][]): T | undefined =>
-  [...totalsOf(weighted)].sort((a, b) => b[1] - a[1])[0]?.[0];
 
 /** Many fonts of a fixed width do not say that they are. Returns those in which all letters are found equally wide. */
 export function fixedWidthFonts(pieces: Piece[]): Set<string> {

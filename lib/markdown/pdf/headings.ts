@@ -1,6 +1,7 @@
 /** Tells which of a PDF's blocks of lines are headings, and how deep. */
-import { styleOf, totalsOf } from './fonts.ts';
+import { styleOf } from './fonts.ts';
 import { isContentsLine, type Line, SENTENCE_END, type Span } from './lines.ts';
+import { totalsOf } from './totals.ts';
 
 /** The type of the running text. */
 export interface Body {

@@ -2,12 +2,13 @@
 import type { Heading, PhrasingContent, RootContent, Table } from 'mdast';
 import { collapse } from '../../document/visible-text.ts';
 import { html, lineOf, text } from '../writing/phrasing.ts';
-import { commonest, styleOf, textFonts } from './fonts.ts';
+import { styleOf, textFonts } from './fonts.ts';
 import { takeFootnotes } from './footnotes.ts';
 import { chartLabelsIn, depthBySizeOf, findHeadings, HEADING_SIZES, splitHeading } from './headings.ts';
 import { compoundsIn } from './hyphens.ts';
 import { withParagraphsWhole } from './interruptions.ts';
 import { type Line, SENTENCE_END, type Span } from './lines.ts';
+import { commonest } from './totals.ts';
 
 const BULLET = /^[•◦▪●■‣\uf0b7\uf0a7]\s*/;
 const ITEM_NUMBER = /^(?:\d{1,3}[.)]|\([a-z\d]{1,3}\)|[-–*])\s/;

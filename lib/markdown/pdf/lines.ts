@@ -1,6 +1,6 @@
 /** Joins the pieces of text that a PDF page draws into lines, in the order in which it draws them. */
-import { commonest } from './fonts.ts';
 import type { Piece } from './pieces.ts';
+import { commonest } from './totals.ts';
 
 export interface LinkArea {
   url: string;
