@@ -34,7 +34,7 @@ function judge({ html, url, text = '' }: LabelledPage) {
     const isRight = named.size >= 3 && (named.size >= titles.length / 2 || coverage >= 0.5);
     return { picks, titles, named: named.size, coverage, isRight };
   });
-  return { lists, isShown: onPage.length >= lines.length / 2 && onPage.length >= 3 };
+  return lists;
 }
 
 const pages = PAGE_SETS.wcxb
@@ -47,16 +47,12 @@ const totals = {
   pages: pages.length,
   'first is right': 0,
   'one is right': 0,
-  'label is in the HTML': 0,
-  'first is right there': 0,
 };
 for (const page of pages) {
-  const { lists, isShown } = judge(page);
+  const lists = judge(page);
   const isRight = lists[0]?.isRight ?? false;
   totals['first is right'] += Number(isRight);
   totals['one is right'] += Number(lists.some((list) => list.isRight));
-  totals['label is in the HTML'] += Number(isShown);
-  totals['first is right there'] += Number(isShown && isRight);
-  if (values.each) console.log(JSON.stringify({ id: page.id, url: page.url, isShown, label: page.text, lists }));
+  if (values.each) console.log(JSON.stringify({ id: page.id, url: page.url, label: page.text, lists }));
 }
-console.error(totals);
+console.log(totals);

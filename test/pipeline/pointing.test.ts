@@ -91,6 +91,11 @@ describe('the proposed list', () => {
     expect(await rowsOf(html, picked(html))).toEqual(NAMES.map((_, at) => ({ shelf_mark: `00${at}` })));
   });
 
+  it('has a title that tells the items apart', async () =>
+    expect(
+      await valuesOf(each((name, at) => `<article><h3>Sold out</h3><a href="/${at}">${name}</a></article>`)),
+    ).toEqual(NAMES));
+
   it('is none on a page of prose', () =>
     expect(
       proposeLists(
@@ -135,6 +140,23 @@ describe('a column', () => {
         `<article><a href="/${at}" title="${name}" ${at ? '' : 'data-click'}>${name.slice(0, 5)}...</a><b class="pay" ${at ? '' : 'data-click'}>${at === 1 ? 'Ask us' : '$5'}</b></article>`,
     );
     expect(Object.values((await rowsOf(html, picked(html)))[1])).toEqual(['Stoneware mug', 'Ask us']);
+  });
+
+  it('is no price where only a style parts the cents', () =>
+    expect(
+      picked(each((name) => `<article><h2>${name}</h2><p>$12<sup>99</sup></p></article>`)).columns.map(
+        ({ name }) => name,
+      ),
+    ).toEqual(['title']));
+
+  it('is the class that draws an item’s stars, and refused for an icon that says nothing', async () => {
+    const pageWith = (stars) =>
+      each(
+        (name, at) =>
+          `<article><h2>${name}</h2><p class="rating ${stars[at % 2]}"><i class="star" ${at ? '' : 'data-click'}></i></p><p>Good</p></article>`,
+      );
+    expect((await valuesOf(pageWith(['one', 'four']))).slice(0, 2)).toEqual(['rating one', 'rating four']);
+    expect(picked(pageWith(['', ''])).refusal).toMatch(/shows no text/);
   });
 
   it('is refused outside the items', () =>
@@ -235,8 +257,9 @@ it('changes only what was picked in a job that exists', () => {
     changes: { ignore: 're:\\d+ views' },
   };
   const [before, job] = [structuredClone(written), jobSchema.parse(written)];
-  const picks = picksOf(job);
+  const picks = picksOf(job, URL);
   writePicks(written, job, {
+    url: URL,
     mode: 'list',
     renders: true,
     picks: { ...picks, columns: [...picks.columns, { name: 'year', rule: { selector: 'time' } }] },

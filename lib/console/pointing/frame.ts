@@ -1,6 +1,6 @@
 /**
  * A fetched page, served for pointing. It has no origin, and only our script has its nonce. Its styles and pictures
- * are fetched once, ahead of it, so nothing that happens in the frame leads to a request to any site.
+ * are fetched once, ahead of it, so the frame can have no request made to any site.
  */
 import { randomBytes } from 'node:crypto';
 import type { Document } from '../../document/document.ts';
@@ -28,7 +28,7 @@ const outline = (mark: string, line: string, tint?: string): string =>
 /** The page is the site's own and so is always light. Later rules win. */
 const STYLE = `html, body { overflow: visible !important; opacity: 1 !important; visibility: visible !important; }
 * { cursor: pointer !important; pointer-events: auto !important; user-select: none !important; }
-:focus { outline: none; }
+:focus { outline: none; } [data-gossamer-cursor] { scroll-margin: 30vh; }
 gossamer-voice { position: fixed; inset: 0; z-index: 2147483647; pointer-events: none !important; color: transparent; overflow: hidden; }
 gossamer-voice:focus-visible { box-shadow: inset 0 0 0 3px #1c6572; }
 ${outline('mark~=item', '2px dashed #1c8496')}

@@ -2,8 +2,9 @@
 import { runsInProcess } from '../../backends/ports.ts';
 import { badJob, isMapping } from '../../job/problem.ts';
 import { refuse } from '../../operations/pointing/picking.ts';
-import { writePicks } from '../../operations/pointing/settings.ts';
+import { placeOfPicks, writePicks } from '../../operations/pointing/settings.ts';
 import { type Engine, saveSettings, startWrittenJob, type Written } from '../../operations/settings/index.ts';
+import { readSettings } from '../../seeds/settings.ts';
 import { section } from '../html/elements.ts';
 import { type Html, markup } from '../html/markup.ts';
 import { type Done, namedJob, starting } from '../server/controls.ts';
@@ -46,7 +47,7 @@ function draftOf(
 export function saveSection(engine: Engine, sitting: Sitting): Html {
   const { id, entry, picking } = sitting;
   const after = entry
-    ? 'They hold from its next page or run on. Its other settings stay as they are.'
+    ? `${placeOfPicks(picking.job, picking.url) >= 0 ? 'They take the place of the fields that it has picked now. ' : ''}Its other settings stay as they are.`
     : picking.mode === 'list'
       ? 'The job’s Downloads then has the rows as a spreadsheet.'
       : 'The first run notes how the page is. Later runs alert you.';
@@ -84,17 +85,19 @@ export async function savePicks(engine: Engine, sitting: Sitting, form: Form): P
       () => [],
       'Nothing was saved.',
       async () => {
-        await saveSettings(
-          engine,
-          await namedJob(engine.backend, { job: entry.name, id: entry.id }),
-          undefined,
-          (written) => {
-            writePicks(written, job, picking);
-            // A job that follows no links would never come to this page.
-            if (job.scope.maxHops === 0 && !job.seeds.includes(url))
-              written.seeds = [...listAt(written, ['seeds']), url];
-          },
-        );
+        // The picks name an extractor by its place, which an edit since then may have moved.
+        const { extract } = (
+          await readSettings(engine.backend, (await namedJob(engine.backend, { job: entry.name, id: entry.id })).id)
+        ).job;
+        if (JSON.stringify(extract) !== JSON.stringify(job.extract))
+          refuse(
+            'Nothing was saved, since the job’s extractors have changed meanwhile. Begin again from its Settings.',
+          );
+        await saveSettings(engine, entry, undefined, (written) => {
+          writePicks(written, job, picking);
+          // A job that follows no links would never come to this page.
+          if (job.scope.maxHops === 0 && !job.seeds.includes(url)) written.seeds = [...listAt(written, ['seeds']), url];
+        });
         return { message: 'Saved. “Run now” reads the pages with these picks.', path: runPath(entry.name) };
       },
     );

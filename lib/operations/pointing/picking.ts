@@ -48,7 +48,7 @@ export class Picking implements Choices {
 
   private constructor(pages: Pages, job: Job, url: string) {
     [this.pages, this.job, this.url] = [pages, job, url];
-    [this.picks, this.renders] = [picksOf(job), usesBrowser(job)];
+    [this.picks, this.renders] = [picksOf(job, url), usesBrowser(job)];
   }
 
   /** Fetches the page, and begins with the job's own picks or else with the likeliest list. */

@@ -2,8 +2,10 @@
 import { usesBrowser } from '../../job/needs.ts';
 import { isMapping } from '../../job/problem.ts';
 import type { FieldRule } from '../../job/field-schema.ts';
+import type { ConfigOf } from '../../job/record-schema.ts';
 import { renderSettingsOf } from '../../job/render.ts';
 import type { Job } from '../../job/schema.ts';
+import { anyOf } from '../../pipeline/matching.ts';
 import { type Column, noPicks, type Picks } from '../../pipeline/pointing/picks.ts';
 import type { Written } from '../settings/index.ts';
 
@@ -18,9 +20,13 @@ export interface Choices {
 
 const listIn = (value: unknown): unknown[] => [value ?? []].flat();
 
-/** Those of the job's first `selectors` extractor. */
-export function picksOf({ extract, paginate = [], changes }: Job): Picks {
-  const own = extract.find((config) => config.type === 'selectors');
+/** Pointing changes the job's first `selectors` extractor that reads the page. Returns its place, or -1. */
+export const placeOfPicks = ({ extract }: Job, url: string): number =>
+  extract.findIndex(({ type, match }) => type === 'selectors' && anyOf(match)(url));
+
+export function picksOf(job: Job, url: string): Picks {
+  const { extract, paginate = [], changes } = job;
+  const own = extract[placeOfPicks(job, url)] as ConfigOf<'selectors'> | undefined;
   const columnsOf = (fields: Record<string, FieldRule> = {}): Column[] =>
     Object.entries(fields).map(([name, rule]) => ({ name, rule, isKey: own?.key?.includes(name) }));
   const { next, count } = paginate[0] ?? {};
@@ -68,13 +74,13 @@ export function withRendering(job: Job, choices: Choices): Job {
 }
 
 /** Changes only what was picked. `before` is the job as it was when pointing began. */
-export function writePicks(written: Written, before: Job, choices: Choices): void {
-  const { mode, picks, renders } = choices;
-  const had = picksOf(before);
+export function writePicks(written: Written, before: Job, choices: Choices & { url: string }): void {
+  const { mode, picks, renders, url } = choices;
+  const had = picksOf(before, url);
   const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
 
   const extractors = listIn(written.extract);
-  const at = extractors.findIndex((entry) => isMapping(entry) && entry.type === 'selectors');
+  const at = placeOfPicks(before, url);
   const extractor = extractorOf(choices);
   if (at >= 0) extractors.splice(at, 1, ...(extractor ? [{ ...(extractors[at] as Written), ...extractor }] : []));
   else if (extractor) extractors.push({ type: 'selectors', name: mode === 'list' ? 'item' : 'page', ...extractor });

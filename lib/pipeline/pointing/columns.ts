@@ -21,6 +21,7 @@ import type { Column } from './picks.ts';
 import { fieldSelector, firstIn } from './selectors.ts';
 import { innerLabelOf, labelOf, namesOf } from './steps.ts';
 
+const [MOST_TITLES_TRIED, MOST_ITEMS_TRIED] = [8, 24];
 const LAZY_SOURCES = ['data-lazy-src', 'data-original'];
 /** A row has these already, or they would be taken for what tells one row from another. */
 const RESERVED = /^(?:url|type|key|sources|id|sku|gtin|mpn|variant|link|name|title)$/;
@@ -34,6 +35,12 @@ function isPrice(text: string): boolean {
   return amount !== undefined && symbol !== undefined && numbers.length === 1 && text.split(' ').length <= 4;
 }
 
+/** Only its style parts the cents of `$12<sup>99</sup>`, so its text reads as 1299. */
+const joinsFigures = (element: Element): boolean =>
+  elementsIn(element).some(
+    (inner) => /^\d\d$/.test(textOf(inner)) && new RegExp(`\\d${textOf(inner)}(?![\\d.,])`).test(textOf(element)),
+  );
+
 /** A type is chosen only if it loses none of the values. `found` has the element of each item that has one. */
 function readingOf(element: Element, found: Element[]): FieldRule {
   const { name, attribs } = element;
@@ -45,20 +52,18 @@ function readingOf(element: Element, found: Element[]): FieldRule {
   const texts = found.map(textOf).filter(Boolean);
   if (texts.length === 0) {
     const attribute = ['aria-label', 'title', 'data-rating', 'data-value'].find((own) => attribs[own]);
-    return attribute
-      ? { attribute }
-      : isLink(element)
-        ? { as: 'url' }
-        : attribs.content || attribs.value
-          ? {}
-          : { attribute: 'class' };
+    if (attribute) return { attribute };
+    if (isLink(element)) return { as: 'url' };
+    // Stars are often drawn by a class, as in `rating three`.
+    const kinds = new Set(found.map((own) => classesOf(own).join()));
+    return kinds.size > 1 && !attribs.content && !attribs.value ? { attribute: 'class' } : {};
   }
   const isCut = (own: Element): boolean => /(?:…|\.\.\.)$/.test(textOf(own));
   const hasWhole = (own: Element): boolean =>
     own.attribs.title?.startsWith(textOf(own).replace(/\s*(?:…|\.\.\.)$/, '')) ?? false;
   if (found.some(isCut) && found.every(hasWhole)) return { attribute: 'title' };
   if (found.every((own) => /^\d{4}-\d\d-\d\d/.test(own.attribs.datetime ?? ''))) return { as: 'date' };
-  return texts.every(isPrice) ? { as: 'price' } : {};
+  return texts.every(isPrice) && !found.some(joinsFigures) ? { as: 'price' } : {};
 }
 
 const asName = (words: string): string =>
@@ -136,25 +141,36 @@ export const linkSelector = ($: CheerioAPI, items: Element[], item: Element, lin
 const shownIn = (item: Element): Element[] =>
   [item, ...elementsIn(item)].filter((element) => !lineOf(element, item).some(isUnshown));
 
-function titleIn(item: Element): Element | undefined {
+/** The likeliest first. */
+function titlesIn(item: Element): Element[] {
   const texts = shownIn(item).filter((element) => /\p{L}/u.test(textOf(element)) && !isPrice(textOf(element)));
-  const longest = (all: Element[]): Element | undefined =>
-    all.sort((a, b) => ownTextOf(b).length - ownTextOf(a).length)[0];
-  const isNamed = (element: Element): boolean =>
-    element !== item &&
-    /title|name|heading|headline/i.test(
-      `${element.attribs.class} ${element.attribs.itemprop} ${element.attribs['data-testid']}`,
-    );
+  const isNamed = ({ attribs }: Element): boolean =>
+    /(?<!sub-?)title|name|heading|headline/i.test(`${attribs.class} ${attribs.itemprop} ${attribs['data-testid']}`);
   const leaves = texts.filter((element) => ownTextOf(element).length > 1);
-  const linked = leaves.filter((element) => lineOf(element, item).some(isLink));
-  const named = leaves.filter((element) => lineOf(element, item).slice(0, 2).some(isNamed));
-  return (
-    texts.find(isHeading) ??
-    longest(named) ??
-    longest(linked) ??
-    leaves.find((element) => ownTextOf(element).length > 3) ??
-    leaves[0]
-  );
+  const byLength = leaves.toSorted((a, b) => ownTextOf(b).length - ownTextOf(a).length);
+  return [
+    ...new Set([
+      ...texts.filter(isHeading),
+      ...byLength.filter((element) => lineOf(element, item).slice(0, 2).some(isNamed)),
+      ...byLength.filter((element) => lineOf(element, item).some(isLink)),
+      ...leaves.filter((element) => ownTextOf(element).length > 3),
+      ...leaves,
+    ]),
+  ];
+}
+
+/** A title tells the items apart, as "Sold out" and "Add to cart" do not. */
+function titleOf($: CheerioAPI, items: Element[], item: Element): Element {
+  const candidates = titlesIn(item).slice(0, MOST_TITLES_TRIED);
+  const some = [...new Set([item, ...items.slice(0, MOST_ITEMS_TRIED)])];
+  let best = { title: item, distinct: 0 };
+  for (const title of candidates) {
+    const selector = title === item ? undefined : fieldSelector($, some, item, title);
+    const distinct = new Set(some.flatMap((other) => firstIn($, other, selector) ?? []).map(textOf)).size;
+    if (distinct > some.length / 2) return title;
+    if (distinct > best.distinct) best = { title, distinct };
+  }
+  return best.title;
 }
 
 /** The link that an element of an item lies in or holds, or else the item's first. */
@@ -168,13 +184,15 @@ export function firstColumns($: CheerioAPI, items: Element[]): Column[] {
     .slice(0, 15)
     .sort((a, b) => elementsIn(a).length - elementsIn(b).length);
   const item = bySize[bySize.length >> 1];
-  const title = item && titleIn(item);
   if (!item) return [];
-  const columns = [{ ...itemColumn($, items, item, title ?? item, []), name: 'title' }];
-  const prices = shownIn(item).filter((own) => isPrice(textOf(own)) && !lineOf(own, item).some(isStruck));
+  const title = titleOf($, items, item);
+  const columns = [{ ...itemColumn($, items, item, title, []), name: 'title' }];
+  const prices = shownIn(item).filter(
+    (own) => isPrice(textOf(own)) && !joinsFigures(own) && !lineOf(own, item).some(isStruck),
+  );
   const price = prices.findLast((own) => lineOf(own).includes(prices[0]!));
   if (price && price !== item) columns.push({ ...itemColumn($, items, item, price, []), name: 'price' });
-  const link = linkNear(title ?? item, item);
+  const link = linkNear(title, item);
   if (!link) return columns;
   const selector = link === item ? undefined : fieldSelector($, items, item, link);
   // A link that several items share, such as to their author, would make them one row.

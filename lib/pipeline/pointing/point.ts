@@ -14,6 +14,11 @@ export type Pointed = { picks: Picks } | { refusal: string };
 
 const OUTSIDE = 'That lies outside the marked items. Click inside one, or choose “Another list” first.';
 
+const NO_VALUE = 'That shows no text, picture or link. Click something else.';
+
+const hasValue = (element: Element, { rule }: Column): boolean =>
+  Boolean(textOf(element) || rule.attribute || rule.as || element.attribs.content || element.attribs.value);
+
 const twinOf = (columns: Column[], { rule }: Column): Column | undefined =>
   columns.find(
     (other) =>
@@ -62,19 +67,32 @@ function pointInItem($: CheerioAPI, picks: Picks, tool: 'column' | 'link', eleme
   const items = select($, picks.each!);
   const item = lineOf(element).find((own) => items.includes(own));
   if (!item) return { refusal: OUTSIDE };
-  if (tool === 'column')
-    return added(picks, 'columns', itemColumn($, items, item, element, [...picks.columns, ...picks.details]));
+  if (tool === 'column') {
+    // What an icon means may be said by an element around it.
+    for (const own of [
+      element,
+      ...lineOf(element, item)
+        .slice(1, 3)
+        .filter((around) => textOf(around) === ''),
+    ]) {
+      const column = itemColumn($, items, item, own, [...picks.columns, ...picks.details]);
+      if (hasValue(own, column)) return added(picks, 'columns', column);
+    }
+    return { refusal: NO_VALUE };
+  }
   const link = linkNear(element, item);
   return link
     ? { picks: { ...picks, link: linkSelector($, items, item, link) } }
     : { refusal: 'That item has no link.' };
 }
 
-/** A region is watched as text, since a price may give way to "Sold out". */
+/** A region is watched as text, since a price may give way to "Sold out". An empty one gives no record, so what lies around it is taken. */
 function regionOf($: CheerioAPI, element: Element, taken: Column[]): Column {
-  const selector = pageSelector($, element);
-  if (textOf(element) === '') return pageColumn(element, selector, taken);
-  return { name: unusedName('text', taken), rule: { selector } };
+  if (element.name === 'img') return pageColumn(element, pageSelector($, element), taken);
+  return {
+    name: unusedName('text', taken),
+    rule: { selector: pageSelector($, lineOf(element).find(textOf) ?? element) },
+  };
 }
 
 export function point($: CheerioAPI, url: string, picks: Picks, tool: Tool, element: Element): Pointed {
@@ -90,12 +108,10 @@ export function point($: CheerioAPI, url: string, picks: Picks, tool: Tool, elem
       return pointInItem($, picks, tool, element);
     case 'next':
       return pointAtNext($, url, picks, element);
-    case 'detail':
-      return added(
-        picks,
-        'details',
-        pageColumn(element, pageSelector($, element), [...picks.columns, ...picks.details]),
-      );
+    case 'detail': {
+      const column = pageColumn(element, pageSelector($, element), [...picks.columns, ...picks.details]);
+      return hasValue(element, column) ? added(picks, 'details', column) : { refusal: NO_VALUE };
+    }
     case 'region':
       return added(picks, 'regions', regionOf($, element, picks.regions));
     case 'ignored': {
