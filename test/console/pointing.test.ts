@@ -156,7 +156,10 @@ describe.each(KINDS)('pointing on %s', (kind) => {
       await until(() => told.length > 0);
       site.routes['/'] = '<h1>The tour</h1><p>The box office has moved, and this page now says other things.</p>';
       await finished('tour', 2);
+      // A second press so soon would count as half of a double click.
+      await page.reload();
       await press(page, 'Run now');
+      await expectTexts(page.locator('#message'), ['Run 3 of tour is starting.']);
       await until(() => told.length > 1);
       expect(told).toEqual([expect.stringContaining('On sale now'), expect.stringContaining('vanished')]);
     });
