@@ -148,7 +148,7 @@ describe.each(KINDS)('reports on %s', (kind) => {
     await cli.ok('stop', 'slow');
     expect((await crawling).stderr).toMatch(/Warning: .* seem to block .*127\.0\.0\.2/);
     expect((await following).stdout).toBe((await stored('slow', 'crawl.log')).toString());
-    expect(await live()).toContain('Finished: aborted');
+    expect(await live()).toContain('>Stopped<');
     const statusAs = (host) =>
       new Promise((done) =>
         get(page.url, { headers: { host, authorization: 'Bearer right' } }, (r) => done(r.resume().statusCode)),

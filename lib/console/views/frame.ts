@@ -71,7 +71,7 @@ function findingNotes(context: Context, findings: Finding[], heldUp: string[] = 
   const failing = findings.find(({ cause }) => cause === 'failures')?.hosts ?? [];
   const isRepeat = ({ cause, hosts }: Finding): boolean =>
     (cause === 'unreachable' && hosts.every((host) => failing.includes(host))) ||
-    (['errors', 'blocked', 'retry-after'].includes(cause) && hosts.every((host) => heldUp.includes(host)));
+    (['errors', 'blocked'].includes(cause) && hosts.every((host) => heldUp.includes(host)));
   return [
     strugglingHosts(context.catalog).map(({ host, code, count, requests }) =>
       note(
