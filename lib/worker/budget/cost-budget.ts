@@ -23,7 +23,9 @@ export interface CostBudget {
 const DOLLARS_A_FIND = costOf(totalUsage(USAGE_OF.find));
 const MOST_EXPECTED_FINDS = 100;
 /** A turn is worth starting only if it can fetch a few pages. */
-const DOLLARS_A_TURN = costOf(totalUsage(USAGE_OF.host, USAGE_OF.turn, times(4.5, totalUsage(USAGE_OF.page, USAGE_OF.newUrl))));
+const DOLLARS_A_TURN = costOf(
+  totalUsage(USAGE_OF.host, USAGE_OF.turn, times(4.5, totalUsage(USAGE_OF.page, USAGE_OF.newUrl))),
+);
 
 const UNLIMITED: CostBudget = {
   turns: async (wanted) => wanted,
