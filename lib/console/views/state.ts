@@ -7,8 +7,9 @@ import { type Html, markup } from '../html/markup.ts';
 
 function ending({ exit, failure, counts, warnings, gaps }: RunStatus): [Tone, string] {
   if (failure) return ['bad', 'Failed'];
-  const isTroubled =
-    counts.failed > 0 || warnings.length > 0 || gaps !== undefined || counts.disregarded > counts.succeeded;
+  // A hop limit is there to leave pages out. The run's page still names them.
+  const hasGaps = Object.keys(gaps ?? {}).some((cause) => cause !== 'hops');
+  const isTroubled = counts.failed > 0 || warnings.length > 0 || hasGaps || counts.disregarded > counts.succeeded;
   if (exit === 'FINISHED_ABORTED') return ['warn', 'Stopped'];
   if (exit !== 'FINISHED')
     return ['warn', `Finished: ${exit!.toLowerCase().split('_').slice(1).join(' ').replace('document', 'page')}`];

@@ -108,9 +108,7 @@ async function writeLogs(
   const settled = new Set(undecided.flatMap((item) => (item?.value.run === run.run ? item.value.id : [])));
   const gaps = [...gapFinder.gaps(settled)];
   const fields = fieldCounts.size > 0 ? filledFieldsOf(fieldCounts, writing.settings.job.extract) : undefined;
-  // A job that follows no links does not miss the pages that they lead to. `check` still lists them.
-  const missed = writing.settings.job.scope.maxHops === 0 ? gaps.filter(({ cause }) => cause !== 'hops') : gaps;
-  await writing.onCounts({ gaps: countGaps(missed), fields });
+  await writing.onCounts({ gaps: countGaps(gaps), fields });
   await writing.onWarnings(
     [
       ...warnings,
