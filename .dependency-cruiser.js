@@ -23,6 +23,7 @@ const LAYERS = [
   'report/',
   'query/',
   'checkpoint/',
+  'import/',
   'controller/',
   'operations/',
   'api/',

@@ -8,7 +8,8 @@ import { isSeedFile, parseSeed, seedText } from '../job/seed.ts';
 import { hostKey } from '../scope/url.ts';
 import { asDomain, domainMatcher } from './domains.ts';
 import { createIdMap } from './id-map.ts';
-import { type Seed, seedIdentity, type SeedList } from './settings.ts';
+import type { Seed } from './seed.ts';
+import { seedIdentity, type SeedList } from './settings.ts';
 import { fileOnDisk, listedSeeds, type OnProblem, trafficSeeds } from './sources.ts';
 
 export type { SeedProblem } from './sources.ts';

@@ -1,7 +1,8 @@
 /** An operator's changes, each from a stored list to the next. Storing drops repeats: the first of them stands. */
 import { GossamerError } from '../errors.ts';
 import type { Job } from '../job/schema.ts';
-import { type Seed, seedIdentity, type SeedList } from './settings.ts';
+import type { Seed } from './seed.ts';
+import { seedIdentity, type SeedList } from './settings.ts';
 
 const notSeeds = (job: Job, urls: string[]): GossamerError =>
   new GossamerError(

@@ -10,12 +10,12 @@ import type { Job } from '../job/schema.ts';
 import { createIdentity, identifiesAlike, withRequest } from '../scope/url.ts';
 import { createIdMap } from './id-map.ts';
 import { rootsWriter } from './roots.ts';
+import type { Seed } from './seed.ts';
 import {
   listBlob,
   findSettings,
   readSettings,
   rootsBlob,
-  type Seed,
   type SeedList,
   seedsOf,
   type Settings,

@@ -4,29 +4,12 @@ import { jobFolder, keys } from '../backends/layout.ts';
 import type { Backend, Blobs } from '../backends/ports.ts';
 import { read } from '../backends/table.ts';
 import { codeOf, GossamerError } from '../errors.ts';
-import type { RequestTemplate } from '../job/request.ts';
 import type { Job } from '../job/schema.ts';
 import { createIdentity, type IdentitySettings, withRequest } from '../scope/url.ts';
 import { readRoots, type Roots, rootsWriter } from './roots.ts';
+import type { Seed } from './seed.ts';
 import { type ListOptions, readList } from './stored-list.ts';
 import type { FormerSink } from './former-sinks.ts';
-
-export interface Seed {
-  url: string;
-  request?: RequestTemplate;
-  /** The revision that listed it. A running crawl loads those that are newer than it has seen. */
-  since?: number;
-  /** The job's definition names it, so it leaves the list when it leaves the definition. */
-  defined?: true;
-  /** An operator removed it. The line stays so that the definition does not bring it back. */
-  removed?: true;
-  /** Where it was found, if not in the definition. */
-  source?: string;
-  /** A crawled page named it, so it is not trusted as the user's own seeds are. Its source is that page. */
-  linked?: true;
-  /** The definition's seed in whose place an operator put it. */
-  replaces?: string;
-}
 
 /** A list, from its start each time. */
 export type SeedList = () => AsyncIterable<Seed> | Iterable<Seed>;

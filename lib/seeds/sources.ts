@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { GossamerError, messageOf } from '../errors.ts';
 import type { Job } from '../job/schema.ts';
 import { readSeedFile, type SeedLine } from './file.ts';
-import type { Seed } from './settings.ts';
+import type { Seed } from './seed.ts';
 import { readTraffic } from './traffic.ts';
 
 export interface SeedFile {

@@ -2,9 +2,17 @@
 import { createHash } from 'node:crypto';
 import { codeOf } from '../errors.ts';
 import { templateOfSeed } from '../job/request.ts';
+import type { Job } from '../job/schema.ts';
 import { seedText } from '../job/seed.ts';
 import { createIdentity } from '../scope/url.ts';
-import type { Seed, Settings } from './settings.ts';
+import type { Seed } from './seed.ts';
+
+/** What a job's settings say of its list. */
+interface ListSettings {
+  job: Job;
+  revision: number;
+  seeds: { name: string; count: number; digest: string };
+}
 
 export interface ListOptions {
   /** Hears at the end of a damaged list how many of its seeds could not be read. */
@@ -16,7 +24,7 @@ export interface ListOptions {
 const keyOf = ({ url, request }: Seed): string => `${url} ${request?.body ?? ''}`;
 
 /** The URLs that the definition itself writes out. A bare name may be a seed file's. */
-function writtenSeeds({ job, revision }: Settings): Map<string, Seed> {
+function writtenSeeds({ job, revision }: ListSettings): Map<string, Seed> {
   const identify = createIdentity(job);
   const seeds = job.seeds.flatMap((entry): Seed[] => {
     const url = /^https?:\/\//i.test(seedText(entry)) && identify(seedText(entry))?.url;
@@ -36,7 +44,7 @@ function seedOn(line: string): Seed | undefined {
 
 export async function* readList(
   content: AsyncIterable<Buffer>,
-  settings: Settings,
+  settings: ListSettings,
   { onDamage, mayBeMissing }: ListOptions = {},
 ): AsyncGenerator<Seed> {
   const [decoder, digest, unread] = [new TextDecoder(), createHash('sha1'), writtenSeeds(settings)];

@@ -1,6 +1,7 @@
 import { batches } from '../../collections.ts';
 import { jobNamed } from '../../controller/jobs/jobs.ts';
-import { readSettings, type Seed, seedsOf, sourceOf } from '../../seeds/settings.ts';
+import type { Seed } from '../../seeds/seed.ts';
+import { readSettings, seedsOf, sourceOf } from '../../seeds/settings.ts';
 import { type Flags, withBackend } from '../command.ts';
 import { printLine } from '../output.ts';
 
