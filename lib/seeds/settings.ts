@@ -4,6 +4,7 @@ import { jobFolder, keys } from '../backends/layout.ts';
 import type { Backend, Blobs } from '../backends/ports.ts';
 import { read } from '../backends/table.ts';
 import { codeOf, GossamerError } from '../errors.ts';
+import type { RequestTemplate } from '../job/request.ts';
 import type { Job } from '../job/schema.ts';
 import { createIdentity, type IdentitySettings, withRequest } from '../scope/url.ts';
 import { readRoots, type Roots, rootsWriter } from './roots.ts';
