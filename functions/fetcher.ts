@@ -3,7 +3,13 @@ import { setFlagsFromString } from 'node:v8';
 import type { SQSEvent } from 'aws-lambda';
 import type { AwsBackend } from '../lib/backends/aws/backend.ts';
 import { type Invocation, lambdaHandler } from '../lib/backends/aws/lambda.ts';
-import { BROWSER_VARIABLE, browserCapacityOf, capacityOf, LIGHT_MEMORY } from '../lib/backends/aws/resources.ts';
+import {
+  BROWSER_VARIABLE,
+  browserCapacityOf,
+  capacityOf,
+  draftBytesOf,
+  LIGHT_MEMORY,
+} from '../lib/backends/aws/resources.ts';
 import type { Ticket } from '../lib/backends/ports.ts';
 import { costOf } from '../lib/backends/prices.ts';
 import { groupBy } from '../lib/collections.ts';
@@ -33,7 +39,7 @@ async function serveRun(
   backend: AwsBackend,
   tickets: Ticket[],
   { deadline, megabytes, metrics, onFault }: Invocation,
-  share: Pick<ServeContext, 'acknowledge' | 'capacity'>,
+  share: Pick<ServeContext, 'acknowledge' | 'capacity' | 'draftBytes'>,
 ): Promise<Ticket[]> {
   const ref = tickets[0]!;
   const isStrained = (): boolean => process.memoryUsage.rss() > 0.8 * megabytes * 2 ** 20;
@@ -47,7 +53,11 @@ export const handler = lambdaHandler((event: SQSEvent, backend, invocation) =>
   backend.tickets.deliver(event, async (tickets, acknowledge) => {
     const runs = [...groupBy(tickets, ({ job, run }) => `${job} ${run}`).values()];
     const capacity = (process.env[BROWSER_VARIABLE] ? browserCapacityOf : capacityOf)(invocation.megabytes);
-    const share = { acknowledge, capacity: Math.ceil(capacity / runs.length) };
+    const share = {
+      acknowledge,
+      capacity: Math.ceil(capacity / runs.length),
+      draftBytes: draftBytesOf(invocation.megabytes) / runs.length,
+    };
     const serve = (own: Ticket[]): Promise<Ticket[]> => serveRun(backend, own, invocation, share);
     if (runs.length === 1) return serve(tickets);
     return (await Promise.all(runs.map((own) => backend.meter.apart(() => serve(own))))).flat();

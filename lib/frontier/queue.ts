@@ -91,7 +91,7 @@ export function openQueue(
 
   /** A find may have been fetched already, by an earlier turn. Few are read at first, since a commit may come sooner. */
   async function checkFinds(): Promise<void> {
-    const unchecked = found.filter(({ waiting }) => !waiting).slice(0, findsARead);
+    const unchecked = found.filter(({ entry, waiting }) => !waiting && !popped.has(entry.id)).slice(0, findsARead);
     findsARead = Math.min(2 * findsARead, URLS_A_READ);
     const items = await read(unchecked.map(({ entry }) => entry.id));
     for (const [index, find] of unchecked.entries()) {

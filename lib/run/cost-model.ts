@@ -16,9 +16,6 @@ export const MOST_TICKS_PUT_OFF = 3;
 /** Commits cost money too, and the wait for the next is this many times the session's age. */
 export const COMMIT_BY_AGE = 2;
 
-/** A commit costs a write for each of its hosts, so a fetcher with room for more hosts gathers more for one. */
-export const fullDraftBytes = (capacity: number): number => (capacity < 32 ? 6e6 : 10e6);
-
 export const USAGE_OF = {
   /** A URL's item is written once in its job's life. It shares a queue chunk and a state batch with others. */
   newUrl: { writeUnits: 1 },

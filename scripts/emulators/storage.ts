@@ -1,6 +1,8 @@
 /** DynamoDB on dynalite, and SQS and S3 on fauxqs. */
 import { Agent, type Server } from 'node:http';
 import { createRequire } from 'node:module';
+import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { buildApp } from 'fauxqs';
 import { atPort, closeServer, type Emulator, inProcess, listenOnLoopback } from './gateway.ts';
@@ -27,6 +29,8 @@ export interface Storage {
 export async function startStorage(): Promise<Storage> {
   const tables = dynalite({ createTableMs: 0, deleteTableMs: 0 });
   const queuesAndBuckets = buildApp({ logger: false });
+  // fauxqs refuses an object over 11 MB, which S3 takes.
+  queuesAndBuckets.addContentTypeParser('*', (_request: unknown, body: Readable) => buffer(body));
   await queuesAndBuckets.ready();
   const port = await listenOnLoopback(queuesAndBuckets.server);
   const agent = new Agent({ keepAlive: true });

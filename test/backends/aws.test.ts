@@ -212,6 +212,11 @@ test("reads are metered as DynamoDB's emulator bills them", async () => {
   expect([usage.readUnits, billed]).toEqual([14, 14]);
 });
 
+test('a full draft is stored by one request', async () => {
+  const { usage } = await observe(() => it.backend.blobs.put('draft', [Buffer.alloc(17_000_000)]));
+  expect(usage.blobPuts).toBe(1);
+});
+
 test('blobs are metered by the requests that S3 saw', async () => {
   const { usage, requests } = await observe(async () => {
     await it.backend.blobs.put('metered', Readable.from([Buffer.alloc(9_000_000)]));

@@ -16,7 +16,7 @@ import type { Meter } from './meter.ts';
 
 const PART_SIZE = 8 * 1024 * 1024;
 /** Content that is in memory anyway, such as a full draft, goes in one request up to this size. */
-const LARGEST_SINGLE_PUT = 11_500_000;
+const LARGEST_SINGLE_PUT = 20 * 1024 * 1024;
 const BILLED_AS_PUT = /^(PutObject|CreateMultipartUpload|UploadPart|CompleteMultipartUpload|ListObjectsV2)Command$/;
 const NOT_THAT_VERSION = ['PreconditionFailed', 'ConditionalRequestConflict', 'NoSuchKey'];
 

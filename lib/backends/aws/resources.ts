@@ -89,6 +89,9 @@ export const browserCapacityOf = (megabytes: number): number => Math.floor(megab
 /** The most hosts that a fetcher takes at once. Each needs a socket, and Lambda allows 1,024 file descriptors. */
 export const capacityOf = (megabytes: number): number => Math.min(256, Math.max(12, Math.floor((megabytes - 192) / 5)));
 
+/** A commit costs a write for each of its hosts, so a fetcher that has the room gathers more for one. */
+export const draftBytesOf = (megabytes: number): number => Math.min(megabytes / 32, 16) * 1e6;
+
 /** The state in which an execution ends because a later one has the run. */
 export const HANDED_OVER = 'HANDED_OVER';
 

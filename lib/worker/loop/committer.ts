@@ -5,7 +5,7 @@ import type { Backend, Pace } from '../../backends/ports.ts';
 import { sum } from '../../collections.ts';
 import type { Job } from '../../job/schema.ts';
 import { type Sleeper, createSleeper } from '../../backends/sleeper.ts';
-import { COMMIT_BY_AGE, fullDraftBytes } from '../../run/cost-model.ts';
+import { COMMIT_BY_AGE } from '../../run/cost-model.ts';
 import { type Draft, isBlank } from '../../run/draft.ts';
 import type { WorkerSession } from '../../run/session.ts';
 
@@ -27,7 +27,7 @@ export interface Committer {
 }
 
 export const SHORTEST_COMMIT_DELAY = 250;
-const FULL = { outcomes: 1000, candidates: 10_000 };
+const FULL = { bytes: 6_000_000, outcomes: 1000, candidates: 10_000 };
 
 /**
  * Commits cost money, so they grow rarer as a session ages. But a host is let go, and a link reaches an idle host, only
@@ -42,12 +42,10 @@ function commitDelay(pace: Pace, sessionAge: number, isAwaited: boolean): number
   );
 }
 
-export function createCommitter(backend: Backend, session: WorkerSession, job: Job, capacity: number): Committer {
+export function createCommitter(backend: Backend, session: WorkerSession, job: Job, fullBytes = FULL.bytes): Committer {
   const { clock, pace } = backend;
   const isFull = ({ segment, settlements, candidates }: Draft): boolean =>
-    segment.size() >= fullDraftBytes(capacity) ||
-    settlements.length >= FULL.outcomes ||
-    candidates.size >= FULL.candidates;
+    segment.size() >= fullBytes || settlements.length >= FULL.outcomes || candidates.size >= FULL.candidates;
   const openedAt = clock.now();
   const sleeper = createSleeper(clock);
   let draft = session.draft(job);

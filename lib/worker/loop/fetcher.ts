@@ -30,6 +30,8 @@ export interface FetcherContext {
   deadline: number;
   /** The most hosts that it can fetch at once. */
   capacity: number;
+  /** How much it gathers for one commit, if not the usual. */
+  draftBytes?: number;
   createClient(options: ClientOptions): Client;
   /** Whether memory is running out. */
   isStrained?(): boolean;
@@ -87,7 +89,7 @@ export async function openFetcher(backend: Backend, session: WorkerSession, cont
   const scheduler: Scheduler = {
     job,
     admission: createAdmission(job, roots, backend.clock.now()),
-    committer: createCommitter(backend, session, job, context.capacity),
+    committer: createCommitter(backend, session, job, context.draftBytes),
     seen: createSeen((backend.clock.random() * 2 ** 32) | 0),
     queues: new Map(),
   };

@@ -139,7 +139,8 @@ export function startTurn(fetcher: Fetcher, due: Host, control: TurnControl): Ru
     leases,
     news() {
       const now = { gist: gist(), at: backend.clock.now() };
-      if (now.gist === saved.gist && now.at - saved.at < backend.pace.commit) return undefined;
+      if (now.gist === saved.gist && now.at - saved.at < Math.max(backend.pace.commit, backend.pace.tick))
+        return undefined;
       saved = now;
       return structuredClone(facts);
     },
