@@ -14,10 +14,10 @@ export const VERSIONS: Required<ReaderVersions> = {
   links: 5,
   product: 4,
   article: 5,
-  selectors: 6,
+  selectors: 7,
   json: 1,
   schema: 1,
-  table: 1,
+  table: 2,
 };
 
 /** Returns whether a reader that the job uses has changed since a page was read. */

@@ -142,12 +142,13 @@ describe('a column', () => {
     expect(Object.values((await rowsOf(html, picked(html)))[1])).toEqual(['Stoneware mug', 'Ask us']);
   });
 
-  it('is no price where only a style parts the cents', () =>
-    expect(
-      picked(each((name) => `<article><h2>${name}</h2><p>$12<sup>99</sup></p></article>`)).columns.map(
-        ({ name }) => name,
-      ),
-    ).toEqual(['title']));
+  it.each(['$12<sup>99</sup>', '<b>$12</b><sup>99</sup>', '<b>$12</b><sup>.99</sup>'])(
+    'is all of the price %s',
+    async (price) => {
+      const html = each((name) => `<article><h2>${name}</h2><p>${price}</p></article>`);
+      expect((await rowsOf(html, picked(html)))[0]).toMatchObject({ price: 12.99 });
+    },
+  );
 
   it('is the class that draws an item’s stars, and refused for an icon that says nothing', async () => {
     const pageWith = (stars) =>

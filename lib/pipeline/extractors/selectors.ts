@@ -4,6 +4,7 @@ import { elementWriter } from '../../markdown/article.ts';
 import type { Element } from '../../markdown/elements.ts';
 import type { Fields, Value } from '../records.ts';
 import { collapse, separatesWords } from '../../document/visible-text.ts';
+import { centsMark, joinCents } from './cents.ts';
 import { type DateOrder, dateOrderOf, typedValues, type ValueContext } from './typed-values.ts';
 
 type Selection = ReturnType<ReturnType<CheerioAPI['root']>['find']>;
@@ -20,17 +21,23 @@ const MAX_CHARACTERS = 20_000_000;
 const UNSEEN = ['script', 'style', 'template', 'noscript'];
 const URL_ATTRIBUTES = ['href', 'data-src', 'src', 'content'];
 
-/** Unlike cheerio's, it keeps the words of adjoining blocks apart and leaves scripts out. */
-export function textIn(node: Node): string {
+const holdsLink = (node: Node): boolean => 'attribs' in node && (node.name === 'a' || node.children.some(holdsLink));
+
+function markedTextIn(node: Node): string {
   if (node.nodeType === 3) return node.data;
   if (!('children' in node)) return '';
   const parts = node.children.map((child) => {
-    if (!('attribs' in child)) return textIn(child);
+    if (!('attribs' in child)) return markedTextIn(child);
     if (UNSEEN.includes(child.name)) return '';
-    return separatesWords(child.name) ? ` ${textIn(child)} ` : textIn(child);
+    const inner = markedTextIn(child);
+    const text = centsMark(child.name, child.attribs.class, inner, () => holdsLink(child)) + inner;
+    return separatesWords(child.name) ? ` ${text} ` : text;
   });
   return parts.join('');
 }
+
+/** Unlike cheerio's, it keeps apart the words of adjoining blocks and an amount and its cents, and leaves scripts out. */
+export const textIn = (node: Node, isPrice = false): string => joinCents(markedTextIn(node), isPrice);
 
 /** Without the parts in which tokens live. */
 function htmlIn(element: Elements): string {
@@ -46,7 +53,10 @@ function writtenIn(element: Elements, { attribute, as }: FieldRule, reading: Sel
   if (as === 'markdown') return reading.markdownOf(element[0] as Element);
   const implied = as === 'url' ? URL_ATTRIBUTES : as === 'date' ? ['datetime'] : [];
   const preferred = implied.map((name) => element.attr(name)).find(Boolean);
-  return preferred ?? (collapse(textIn(element[0]!)) || element.attr('content') || element.attr('value') || '');
+  return (
+    preferred ??
+    (collapse(textIn(element[0]!, as === 'price')) || element.attr('content') || element.attr('value') || '')
+  );
 }
 
 function valuesOf(element: Elements, rule: FieldRule, reading: SelectorContext): Iterable<Value> {

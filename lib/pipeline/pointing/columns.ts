@@ -35,12 +35,6 @@ function isPrice(text: string): boolean {
   return amount !== undefined && symbol !== undefined && numbers.length === 1 && text.split(' ').length <= 4;
 }
 
-/** Only its style parts the cents of `$12<sup>99</sup>`, so its text reads as 1299. */
-const joinsFigures = (element: Element): boolean =>
-  elementsIn(element).some(
-    (inner) => /^\d\d$/.test(textOf(inner)) && new RegExp(`\\d${textOf(inner)}(?![\\d.,])`).test(textOf(element)),
-  );
-
 /** A type is chosen only if it loses none of the values. `found` has the element of each item that has one. */
 function readingOf(element: Element, found: Element[]): FieldRule {
   const { name, attribs } = element;
@@ -63,7 +57,7 @@ function readingOf(element: Element, found: Element[]): FieldRule {
     own.attribs.title?.startsWith(textOf(own).replace(/\s*(?:…|\.\.\.)$/, '')) ?? false;
   if (found.some(isCut) && found.every(hasWhole)) return { attribute: 'title' };
   if (found.every((own) => /^\d{4}-\d\d-\d\d/.test(own.attribs.datetime ?? ''))) return { as: 'date' };
-  return texts.every(isPrice) && !found.some(joinsFigures) ? { as: 'price' } : {};
+  return texts.every(isPrice) ? { as: 'price' } : {};
 }
 
 const asName = (words: string): string =>
@@ -187,10 +181,10 @@ export function firstColumns($: CheerioAPI, items: Element[]): Column[] {
   if (!item) return [];
   const title = titleOf($, items, item);
   const columns = [{ ...itemColumn($, items, item, title, []), name: 'title' }];
-  const prices = shownIn(item).filter(
-    (own) => isPrice(textOf(own)) && !joinsFigures(own) && !lineOf(own, item).some(isStruck),
-  );
-  const price = prices.findLast((own) => lineOf(own).includes(prices[0]!));
+  const prices = shownIn(item).filter((own) => isPrice(textOf(own)) && !lineOf(own, item).some(isStruck));
+  // The innermost element that has all of the amount, since cents may lie beside the rest.
+  const amountOf = (own: Element): number | undefined => parsePrice(textOf(own)).amount;
+  const price = prices.findLast((own) => lineOf(own).includes(prices[0]!) && amountOf(own) === amountOf(prices[0]!));
   if (price && price !== item) columns.push({ ...itemColumn($, items, item, price, []), name: 'price' });
   const link = linkNear(title, item);
   if (!link) return columns;
