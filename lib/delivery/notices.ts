@@ -15,7 +15,7 @@ import { noticesFor } from './when.ts';
 const MOST_NOTICES = 100;
 const MOST_REMEMBERED = 10_000;
 
-const signOf = ({ event, host }: Notice): string => fingerprint(`${event} ${host}`).slice(0, 10);
+const signOf = ({ event, host, url }: Notice): string => fingerprint(`${event} ${url ?? host}`).slice(0, 10);
 
 /** `troubles` are all that the run has. With `isPartial` they are only added to those known. */
 export async function queueNotices(

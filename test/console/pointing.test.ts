@@ -161,6 +161,9 @@ describe.each(KINDS)('pointing on %s', (kind) => {
       await press(page, 'Run now');
       await expectTexts(page.locator('#message'), ['Run 3 of tour is starting.']);
       await until(() => told.length > 1);
-      expect(told).toEqual([expect.stringContaining('On sale now'), expect.stringContaining('vanished')]);
+      expect(told).toEqual([
+        expect.stringContaining('On sale now'),
+        expect.stringMatching(/is gone from this page .*\nhttp:\/\/127/),
+      ]);
     });
 });

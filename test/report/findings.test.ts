@@ -72,6 +72,24 @@ it.each([
 });
 
 const answered = (status, more) => ({ code: status, answer: { status, bytes: 0, type: 'text/html', ...more } });
+
+it.each([
+  ['alone', 1, {}, 'page', ['https://a/0']],
+  ['among others', 4, {}, 'page', ['https://a/0']],
+  ['on a linked page', 4, { path: 'L' }, 'page', []],
+  ['as a product', 4, {}, 'product', []],
+])('judges a watched part that vanishes %s', (_where, pages, entry, type, urls) => {
+  const statistics = newStatistics();
+  const pageState = { records: [{ type, fields: { state: 'Sold out' }, lastSeen: 2 }] };
+  for (let page = 0; page < pages; page++) {
+    const outcome = { host: 'a', url: `https://a/${page}`, path: '', disposition: 'succeeded', at: 2, pageState };
+    countOutcome(statistics, { ...outcome, ...entry, ...answered(200), vanished: page === 0 || undefined });
+  }
+  const texts = urls.map((url) => expect.stringContaining(`(state) is gone from ${url} `));
+  expect(noticesOf(statistics)).toEqual(urls.map((url, at) => ({ event: 'layout', host: 'a', url, text: texts[at] })));
+  expect(warningsOf(statistics)).toEqual(texts);
+});
+
 const givenUp = (code, reason) => ({ disposition: 'failed', code, reason });
 
 it.each([

@@ -89,13 +89,23 @@ function detailsOf(change: Change): string[] {
   ];
 }
 
-function entryOf(change: Change, { escape, link, bytes }: DigestFormat): string {
+const addressOf = (url: string, { link }: DigestFormat): string =>
+  link(url).length > LONGEST_URL ? '(its link is too long)' : link(url);
+
+/** A notice's page gets a link that works, on a line of its own. */
+function noticeEntryOf({ text, url }: Notice, format: DigestFormat): string {
+  const words = inert(url ? text.replace(url, 'this page') : text, 300).replaceAll(`.${ZERO_WIDTH_SPACE}`, '.');
+  return format.escape(words) + (url ? `\n${addressOf(url, format)}` : '');
+}
+
+function entryOf(change: Change, format: DigestFormat): string {
+  const { escape, bytes } = format;
   const { url, record } = change;
   const name = record?.name ?? record?.title;
   const variant = record?.variant ?? record?.sku;
   const what = [name && inert(name, LONGEST_NAME), variant && variant !== name && `(${inert(variant, LONGEST_NAME)})`];
   const heading = [shopOf(url), what.filter(Boolean).join(' ')].filter(Boolean).join(': ');
-  const address = link(url).length > LONGEST_URL ? '(its link is too long)' : link(url);
+  const address = addressOf(url, format);
   let words = [...`${heading}\n${detailsOf(change).join(', ')}`];
   const entry = (): string => `${escape(words.join(''))}\n${address}`;
   while (Buffer.byteLength(entry()) > bytes - ROOM_FOR_LAST_LINE) words = [...words.slice(0, -21), '…'];
@@ -104,7 +114,7 @@ function entryOf(change: Change, { escape, link, bytes }: DigestFormat): string 
 
 export function messagesOf({ job, run, notices, changes, count }: Digest, format: DigestFormat): Message[] {
   const entries = [
-    ...notices.map(({ text }) => format.escape(inert(text, 300).replaceAll(`.${ZERO_WIDTH_SPACE}`, '.'))),
+    ...notices.map((notice) => noticeEntryOf(notice, format)),
     ...changes.map((change) => entryOf(change, format)),
   ];
   const parts: { texts: string[]; bytes: number; changes: number }[] = [];

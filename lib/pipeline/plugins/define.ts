@@ -62,6 +62,8 @@ export interface Notice {
   event: 'failed' | 'blocked' | 'layout' | 'test';
   /** The host that it is about, unless it is about the whole run. */
   host?: string;
+  /** The page, if it is about only one. */
+  url?: string;
   text: string;
 }
 

@@ -1,7 +1,7 @@
 /** What a run's pages come to, by host, type and code. It grows with those, and not with the pages. */
 import { countsOf } from '../../archive/counts.ts';
 import { type Verdict, verdictOf } from '../../archive/verdict.ts';
-import { Code, isEmbed, type Outcome } from '../../archive/outcome.ts';
+import { Code, isEmbed, isSeed, type Outcome } from '../../archive/outcome.ts';
 
 export interface Volume {
   urls: number;
@@ -48,6 +48,8 @@ export interface RunStatistics {
   processors: Map<string, { dropped: number; errors: number }>;
   /** By host, the fields that a new layout hides. */
   lostFields: Map<string, Set<string>>;
+  /** Seeds that had one record of the user's own fields, and no longer give it. */
+  vanishedParts: { host: string; url: string; fields: string[] }[];
   /** By valve, the first page on which it failed, and how. */
   firstErrors: Map<string, { url: string; message: string }>;
   records: number;
@@ -57,6 +59,8 @@ export interface RunStatistics {
 /** The name under which whatever comes past a table's limit is added up. */
 export const OTHERS = '(others)';
 const MOST_TYPES = 1000;
+/** Their notices must fit in one item. */
+const [MOST_VANISHED_PARTS, LONGEST_PART_URL] = [100, 1000];
 
 export const newStatistics = (mostRows = Infinity): RunStatistics => ({
   mostRows,
@@ -65,6 +69,7 @@ export const newStatistics = (mostRows = Infinity): RunStatistics => ({
   codes: new Map(),
   processors: new Map(),
   lostFields: new Map(),
+  vanishedParts: [],
   firstErrors: new Map(),
   records: 0,
   changes: { added: 0, changed: 0, removed: 0 },
@@ -157,6 +162,13 @@ function countForHost(host: HostFigures, outcome: Outcome, bytes: number): void 
   }
 }
 
+function noteVanishedPart({ vanishedParts }: RunStatistics, outcome: Outcome): void {
+  const [record, other] = outcome.pageState?.records ?? [];
+  if (!record || other || !isSeed(outcome) || record.type === 'product' || record.type === 'article') return;
+  if (vanishedParts.length < MOST_VANISHED_PARTS && outcome.url.length <= LONGEST_PART_URL)
+    vanishedParts.push({ host: outcome.host, url: outcome.url, fields: Object.keys(record.fields) });
+}
+
 /** Takes an outcome that has not been superseded. */
 export function countOutcome(statistics: RunStatistics, outcome: Outcome): void {
   const { kind, disposition, code, answer, pageState, changes = [], dropped = {}, errors = [] } = outcome;
@@ -165,7 +177,9 @@ export function countOutcome(statistics: RunStatistics, outcome: Outcome): void 
   if (disposition === 'kept') return void (statistics.changes.removed += changes.length);
   const { bytes = 0 } = countsOf(outcome);
   const host = rowOf(statistics.hosts, outcome.host, statistics.mostRows, noHostFigures);
+  const vanishedBefore = host.vanished;
   countForHost(host, outcome, bytes);
+  if (host.vanished > vanishedBefore) noteVanishedPart(statistics, outcome);
   statistics.codes.set(code, (statistics.codes.get(code) ?? 0) + 1);
   if (answer) {
     const type = rowOf(statistics.types, answer.type || 'unknown', MOST_TYPES, () => ({ urls: 0, bytes: 0 }));

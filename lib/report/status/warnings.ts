@@ -34,6 +34,19 @@ const lostFieldNotices = ({ hosts, lostFields }: RunStatistics): Notice[] =>
       return { event: 'layout', host, text };
     });
 
+/** Such a part is often the very news, as when "Sold out" goes, so each page is named however few they are. */
+const vanishedPartNotices = ({ vanishedParts }: RunStatistics): Notice[] =>
+  vanishedParts.map(({ host, url, fields }) => ({
+    event: 'layout',
+    host: hostName(host),
+    url,
+    text: `The watched part (${someOf(fields)}) is gone from ${url} or has moved in a new layout. Its last value is kept.`,
+  }));
+
+/** The host then needs no word of its own on them. */
+const namesAllVanished = ({ vanishedParts }: RunStatistics, key: string, { vanished }: HostFigures): boolean =>
+  vanished > 0 && vanishedParts.filter(({ host }) => host === key).length === vanished;
+
 /** A module's fault is the user's to mend, and bad JSON or paging may cost a whole list. Another extractor's fault is that of one odd page, which `check` names. */
 function moduleErrorsOf({ processors, firstErrors }: RunStatistics): string[] {
   return [...firstErrors]
@@ -77,8 +90,8 @@ export const blockingText = (hosts: string): string =>
 
 export function warningsOf(statistics: RunStatistics): string[] {
   const { hosts } = statistics;
-  const about = (test: (host: HostFigures) => boolean, say: (hosts: string) => string): string[] => {
-    const found = [...hosts].filter(([host, figures]) => host !== OTHERS && test(figures));
+  const about = (test: (host: HostFigures, key: string) => boolean, say: (hosts: string) => string): string[] => {
+    const found = [...hosts].filter(([host, figures]) => host !== OTHERS && test(figures, host));
     found.sort(([, a], [, b]) => b.answered - a.answered);
     return found.length > 0 ? [say(someOf(found.map(([host]) => hostName(host))))] : [];
   };
@@ -86,9 +99,11 @@ export function warningsOf(statistics: RunStatistics): string[] {
     ...moduleErrorsOf(statistics),
     ...about(blocksUs, blockingText),
     ...about(isMostlyGone, goneText),
-    ...lostFieldNotices(statistics)
-      .slice(0, SEVERAL)
-      .map(({ text }) => text),
+    ...[lostFieldNotices, vanishedPartNotices].flatMap((noticesIn) =>
+      noticesIn(statistics)
+        .slice(0, SEVERAL)
+        .map(({ text }) => text),
+    ),
     ...(['record', 'page'] as const).flatMap((unit) =>
       (['blocked', 'failed'] as const).flatMap((event) =>
         about(
@@ -99,7 +114,7 @@ export function warningsOf(statistics: RunStatistics): string[] {
       ),
     ),
     ...about(
-      hasNewLayout,
+      (host, key) => hasNewLayout(host) && !namesAllVanished(statistics, key, host),
       (names) => `Records vanished at once from ${names}: its layout may have changed. The last good ones are kept.`,
     ),
     ...about(
@@ -115,24 +130,27 @@ export function warningsOf(statistics: RunStatistics): string[] {
   ];
 }
 
-function mainNoticeOf(host: string, figures: HostFigures): Notice | undefined {
+function mainNoticeOf(host: string, figures: HostFigures, areNamed: boolean): Notice | undefined {
   const notice = (event: Notice['event'], text: string): Notice => ({ event, host, text });
   const { answered, failed, robots } = figures;
   if (blocksUs(figures))
     return notice('blocked', `${host} seems to block the crawler, with refusals or bot challenges.`);
   if (answered === 0 && failed === 0 && robots > 0)
     return notice('blocked', `${host} blocks the crawler in its robots file.`);
-  if (hasNewLayout(figures) || hasLostAll(figures))
+  if ((hasNewLayout(figures) && !areNamed) || hasLostAll(figures))
     return notice('layout', `Records vanished at once from ${host}, so its layout may have changed.`);
   return isMostlyGone(figures) ? notice('failed', goneText(host)) : undefined;
 }
 
 /** The same for each host by itself, with the hosts that gave nothing at all. */
-function hostNoticesOf({ hosts }: RunStatistics): Notice[] {
-  return [...hosts].flatMap(([key, figures]): Notice[] => {
+function hostNoticesOf(statistics: RunStatistics): Notice[] {
+  return [...statistics.hosts].flatMap(([key, figures]): Notice[] => {
     if (key === OTHERS) return [];
     const host = hostName(key);
-    const [chief, event] = [mainNoticeOf(host, figures), unreadCauseOf(figures)];
+    const [chief, event] = [
+      mainNoticeOf(host, figures, namesAllVanished(statistics, key, figures)),
+      unreadCauseOf(figures),
+    ];
     const notices = chief ? [chief] : [];
     if (figures.answered === 0 && figures.failed > 0)
       notices.push({ event: 'failed', host, text: `Every page of ${host} failed.` });
@@ -146,6 +164,7 @@ function hostNoticesOf({ hosts }: RunStatistics): Notice[] {
 export const noticesOf = (statistics: RunStatistics): Notice[] => [
   ...moduleErrorsOf(statistics).map((text): Notice => ({ event: 'failed', text })),
   ...lostFieldNotices(statistics),
+  ...vanishedPartNotices(statistics),
   ...hostNoticesOf(statistics),
 ];
 
