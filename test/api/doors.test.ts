@@ -261,6 +261,9 @@ describe.each(KINDS)('the API on %s', (kind) => {
     await saveJob(end.backend, parseJob({ seeds: site.url }, { name: job, folder: '.' }));
     expect(await refusal('crawl', { url: site.url, name: job })).toContain("is its owner's");
     expect(await refusal('stop', { job })).toContain("is its owner's");
+    expect(await refusal('status', { job: 'nothing-like-it' })).toMatch(/`jobs` lists them\.$/);
+    expect(await refusal('status', { job, run: 99 })).toMatch(/`status` gives the latest\.$/);
+    expect(await refusal('read', { job, url: `${site.url}never` })).toMatch(/`pages` lists what it has\.$/);
   });
 
   it.runIf(kind === 'local')('serves firecrawl-mcp', async () => {

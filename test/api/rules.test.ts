@@ -6,6 +6,8 @@ import { renderOf, scopeOf } from '../../lib/api/firecrawl/settings.ts';
 import { parseInput } from '../../lib/api/route.ts';
 import { fittedRow } from '../../lib/api/tools/rows.ts';
 import { pieceOf } from '../../lib/api/tools/text.ts';
+import { inToolWords } from '../../lib/api/tools/words.ts';
+import { CAUSES, describeGaps } from '../../lib/report/check/causes.ts';
 import { callerJob } from '../../lib/operations/callers/definition.ts';
 import { expiryOf } from '../../lib/operations/callers/timer.ts';
 import { jsonBytes } from '../../lib/operations/paging.ts';
@@ -29,6 +31,18 @@ describe("a caller's job", () => {
     [{ urls: Array(900).fill(`${url}?${'a'.repeat(300)}`) }, 'over 250 kB'],
   ])('is refused (%#)', (settings, message) => {
     expect(() => callerJob({ urls: [url], ...settings }, {})).toThrow(message);
+  });
+
+  it.each(['css', 'modul'])('is offered no module in place of the extractor %s', (type) =>
+    expect(() => callerJob({ urls: [url], extract: { type } }, {})).toThrow(/Expected one of(?!.*module).*selectors/s),
+  );
+
+  it('lacks pages for reasons that name no command or flag', () => {
+    for (const cause of Object.keys(CAUSES)) {
+      const text = inToolWords(describeGaps(cause, 2));
+      expect(text).toContain(CAUSES[cause].what);
+      expect(text).not.toMatch(/gossamer| --/);
+    }
   });
 
   it('takes nothing but what is listed, and no shorter delay', () => {

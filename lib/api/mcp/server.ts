@@ -6,6 +6,7 @@ import type { Callers } from '../../operations/callers/callers.ts';
 import type { Call } from '../route.ts';
 import { TOOLS } from '../tools/index.ts';
 import type { Tool } from '../tools/tool.ts';
+import { inToolWords } from '../tools/words.ts';
 
 const INSTRUCTIONS = `Gossamer is a web crawler that obeys robots.txt and each site's delay.
 For one page use scrape, and to find pages use map. To answer from a whole site, crawl it, then search and read.
@@ -46,7 +47,7 @@ export function createMcpServer(callers: Callers, onFault: (error: unknown) => v
       return { content: [{ type: 'text', text }], structuredContent: JSON.parse(text) as Record<string, unknown> };
     } catch (error) {
       if (!(error instanceof GossamerError) && !signal.aborted && !callers.closing.aborted) onFault(error);
-      return { content: [{ type: 'text', text: messageOf(error) }], isError: true };
+      return { content: [{ type: 'text', text: inToolWords(messageOf(error)) }], isError: true };
     }
   }
 

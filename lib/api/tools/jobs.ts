@@ -21,6 +21,7 @@ import type { Call } from '../route.ts';
 import { extractor, render } from './pages.ts';
 import { filledFields } from './rows.ts';
 import { incomplete, job, limit, LONGEST_CALL, nextOffset, offset, run, sentences, tool, url } from './tool.ts';
+import { inToolWords } from './words.ts';
 
 const LOOK_EVERY = 250;
 
@@ -91,8 +92,7 @@ async function statusOf(call: Call, of: Run): Promise<z.input<typeof statusOutpu
       counts.failed > 0 && `${counted(counts.failed, 'URL')} failed, which \`pages\` lists.`,
       counts.disregarded > 0 &&
         `${counted(counts.disregarded, 'URL was', 'URLs were')} kept out by robots.txt or a rule, which \`pages\` lists.`,
-      ...gapLines(gaps),
-      ...warnings,
+      ...[...gapLines(gaps), ...warnings].map(inToolWords),
     ),
   };
 }

@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import { GossamerError } from '../../errors.ts';
 import { judgeAddress, withoutBrackets } from '../../fetch/guard.ts';
 import { parseJob } from '../../job/file.ts';
-import { isMapping } from '../../job/problem.ts';
+import { BadJob, isMapping } from '../../job/problem.ts';
 import { secretNamesIn } from '../../job/request.ts';
 import type { Job } from '../../job/schema.ts';
 import { seedUrlOf } from '../../job/seed.ts';
@@ -76,6 +76,10 @@ function checkSettings(settings: CallerSettings): void {
   if ([extract].flat(Infinity).some(isModule)) refuse('Only a job file may name a module. Use a built-in extractor.');
 }
 
+/** The schema offers every choice that a job file has. */
+const withoutModules = (message: string): string =>
+  message.replace(/, module(?=[,.])| Did you mean "module"[^?]*\?/g, '');
+
 /** Its seeds get no exemption from the address guard, whoever runs it later. */
 export function callerJob(settings: CallerSettings, policy: CallerPolicy): Job {
   checkSettings(settings);
@@ -97,5 +101,11 @@ export function callerJob(settings: CallerSettings, policy: CallerPolicy): Job {
     timezone,
   };
   const given = JSON.parse(JSON.stringify(written)) as unknown;
-  return parseJob(given, { name: new URL(seeds[0]!).hostname.slice(0, 80), folder: '.' }).job;
+  try {
+    return parseJob(given, { name: new URL(seeds[0]!).hostname.slice(0, 80), folder: '.' }).job;
+  } catch (error) {
+    if (!(error instanceof BadJob)) throw error;
+    const problems = error.problems.map((problem) => ({ ...problem, message: withoutModules(problem.message) }));
+    throw new BadJob(withoutModules(error.message), problems);
+  }
 }
