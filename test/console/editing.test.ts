@@ -91,6 +91,21 @@ it.each([false, true])('shows no secret, and changes nothing that was not touche
   expect(await job()).toEqual({ ...before, limits: { ...before.limits, pages: 1000 } });
 });
 
+it('keeps a file’s byte order mark and line ends', async () => {
+  const text = '\ufeff# Mine\r\nseeds: [https://shop.example/]\r\nkeepRuns: 2\r\n';
+  const { fill, file } = await jobOf(text);
+  await fill({ keepRuns: '3' });
+  expect(file()).toBe(text.replace('2', '3'));
+});
+
+it('gives a new alert every rule if none is chosen, and a watched part the rules for words', async () => {
+  const { fill, job } = await jobOf(`${SEEDS}extract: { type: selectors, fields: { text: .state } }\n`);
+  await fill({ 'sinks.0.type': 'webhook', 'sinks.0.url': 'https://hooks.example/a' });
+  await fill({ 'sinks.0.when.gains': 'on sale' });
+  const rules = (await job()).sinks[0].when.map(({ event, field }) => field ?? event);
+  expect(rules).toEqual(['changed', 'added', 'removed', 'failed', 'blocked', 'layout', 'text']);
+});
+
 it('keeps a file’s comments and its form', async () => {
   const { fill, file } = await jobOf(FULL);
   await fill({ 'limits.pages': '900', 'politeness.delay': '2' });

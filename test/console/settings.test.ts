@@ -107,7 +107,16 @@ describe('settings on a laptop', () => {
     await expectState(page, 'Finished');
     expect(hook.paths()).toEqual(['/s3cret-path', '/s3cret-path']);
 
+    await page.getByText('Add seeds', { exact: true }).first().click();
+    await page.getByLabel('Seeds, one URL a line').fill(`${site.url}чай\n${site.url}b`);
+    await press(page, 'Add seeds');
+    await told(page, 'Added 2 seeds.');
     await enterOn(page, 'link', 'Settings');
+    await page.getByLabel(`${site.url}чай`).check();
+    await lookAt(page, 'added-seeds');
+    await press(page, 'Remove the chosen seeds');
+    await told(page, 'Removed 1 seed.');
+    await expectTexts(page.locator('#added-seeds li'), [`${site.url}b`]);
     await enterOn(page, 'button', 'Delete this job');
     await told(page, 'Deleted shop.');
     expect([await findJob(cli.end.backend, 'shop'), readdirSync(files())]).toEqual([undefined, ['shop.yaml.deleted']]);

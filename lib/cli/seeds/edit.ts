@@ -5,12 +5,12 @@ import type { Backend } from '../../backends/ports.ts';
 import { collect } from '../../collections.ts';
 import { findJob, type JobEntry, jobNamed } from '../../controller/jobs/jobs.ts';
 import { reviseJob, saveJob } from '../../controller/jobs/save.ts';
-import { addSeeds, waitUntilLoaded } from '../../controller/jobs/seeds.ts';
+import { addSeeds, removeSeeds, waitUntilLoaded } from '../../controller/jobs/seeds.ts';
 import { GossamerError } from '../../errors.ts';
 import { jobFileNamed } from '../../job/file.ts';
 import { isFile, parseSeed } from '../../job/seed.ts';
-import { withRemoved, withUpdated } from '../../seeds/edits.ts';
-import { readSettings, seedIdentity, type Settings } from '../../seeds/settings.ts';
+import { withUpdated } from '../../seeds/edits.ts';
+import { readSettings, type Settings } from '../../seeds/settings.ts';
 import { fileOnDisk, importedSeeds, type SeedFile } from '../../seeds/sources.ts';
 import { excerpt } from '../../text-file.ts';
 import { type Flags, suggestion, withBackend } from '../command.ts';
@@ -88,8 +88,7 @@ export function update(flags: Flags, name: string, old: string, next: string): P
 export function remove(flags: Flags, name: string, written: string[]): Promise<void> {
   const urls = urlsOf(written);
   return changeSeeds(flags, name, async (backend, id) => {
-    const settings = await reviseJob(backend, id, { seeds: (list, job) => withRemoved(job, list, urls) });
-    const removed = new Set(urls.map((url) => seedIdentity(settings.job)(url))).size;
+    const { settings, removed } = await removeSeeds(backend, id, urls);
     return { settings, figures: { removed }, text: `Removed ${counted(removed, 'seed')}.` };
   });
 }

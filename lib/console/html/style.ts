@@ -63,7 +63,7 @@ small, section > header p, dt { font-size: 12.5px; }
 section, #figures, #notes:not(:empty) { background: var(--card); border: 1px solid var(--line); border-radius: 12px; padding: 18px 20px; min-width: 0; }
 section > header { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: 0 16px; }
 section > header:not(:last-child), section > p:not(:last-child) { margin-bottom: 12px; }
-section > p, section > header p { overflow-wrap: anywhere; }
+section > p, section > header p, #added-seeds li { overflow-wrap: anywhere; }
 #figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(92px, 1fr)); gap: 14px 12px; }
 #figures dd { font-size: 24px; font-weight: 600; letter-spacing: -0.02em; white-space: nowrap; color: var(--tone); }
 .notes, #notes { list-style: none; display: grid; gap: 8px; overflow-wrap: anywhere; }

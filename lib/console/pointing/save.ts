@@ -61,11 +61,10 @@ export function saveSection(engine: Engine, sitting: Sitting): Html {
 
 /**
  * The form's rules for words name the field `text`, and are meant for each watched part. A part that is gone meets no
- * rule for its text, so the notice of that is asked for too. Without any rule, a sink would hear of no trouble.
+ * rule for its text, so the notice of that is asked for too.
  */
 function aimRules(written: Written, names: string[]): void {
   for (const sink of listAt(written, ['sinks']).filter(isMapping)) {
-    sink.when ??= ['changed', 'added', 'removed', 'failed', 'blocked'];
     if (!Array.isArray(sink.when) || names.length === 0) continue;
     const aimed = (rule: unknown): unknown[] =>
       isMapping(rule) && rule.field === 'text' ? names.map((field) => ({ ...rule, field })) : [rule];

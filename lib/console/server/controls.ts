@@ -71,9 +71,13 @@ async function retry({ backend, service }: Engine, form: Form): Promise<Done> {
   };
 }
 
+export function seedUrlsIn(text = ''): string[] {
+  const lines = text.split(/[\r\n]+/).flatMap((line) => line.trim().split(/\s+(?=https?:)/i));
+  return lines.filter(Boolean).map((line) => seedUrlOf(line));
+}
+
 async function seeds({ backend }: Engine, form: Form): Promise<Done> {
-  const lines = (form.urls ?? '').split(/[\r\n]+/).flatMap((line) => line.trim().split(/\s+(?=https?:)/i));
-  const urls = lines.filter(Boolean).map((line) => ({ url: seedUrlOf(line) }));
+  const urls = seedUrlsIn(form.urls).map((url) => ({ url }));
   const { id, name } = await namedJob(backend, form);
   const { added } = await addSeeds(backend, id, () => urls);
   const run = await latestRun(backend, id);

@@ -135,6 +135,8 @@ export function newAlertGroups(written: Written, hasRecords: boolean): Group[] {
     if (!sink.type) return;
     // The fields of the other kind are hidden, and may still hold text.
     for (const { path } of sink.type === 'email' ? url : email) delete sink[String(path.at(-1))];
+    // Without rules a webhook would get all of the first run, and no sink would hear of trouble.
+    sink.when ??= EVENTS.flatMap(([, , events]) => events);
     written.sinks = [...listAt(written, ['sinks']), sink];
   }
   return [
@@ -145,8 +147,16 @@ export function newAlertGroups(written: Written, hasRecords: boolean): Group[] {
   ];
 }
 
+/** A part of a page that is watched for its words, as the whole page is without an extractor. */
+const watchesText = (extractor: unknown): boolean =>
+  isMapping(extractor) &&
+  !extractor.each &&
+  isMapping(extractor.fields) &&
+  'text' in extractor.fields &&
+  !('price' in extractor.fields);
+
 export function alertGroups(written: Written): Group[] {
-  const hasRecords = listAt(written, ['extract']).length > 0;
+  const hasRecords = !listAt(written, ['extract']).every(watchesText);
   const own = listAt(written, ['sinks']).flatMap((sink, at): Group[] => {
     if (!isMapping(sink)) return [];
     const type = textOf(sink.type);

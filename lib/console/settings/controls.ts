@@ -11,6 +11,7 @@ import { counted } from '../../wording.ts';
 import { type Done, namedJob, starting } from '../server/controls.ts';
 import { inPageWords } from '../views/page-words.ts';
 import { runPath, settingsPath } from '../views/paths.ts';
+import { removeChosenSeeds } from './added-seeds.ts';
 import { applyForm, fieldFor, type Form, type Group } from './field.ts';
 import { sectionsOf, startGroups } from './sections.ts';
 import { urlField } from './start.ts';
@@ -155,4 +156,4 @@ async function remove(engine: Engine, form: Form): Promise<Done> {
   return { message: `Deleted ${entry.name}.${rest}`, path: '/' };
 }
 
-export const SETTINGS_CONTROLS = { crawl, settings, delete: remove };
+export const SETTINGS_CONTROLS = { crawl, settings, 'remove-seeds': removeChosenSeeds, delete: remove };

@@ -11,6 +11,7 @@ import { type Content, type Html, markup } from '../html/markup.ts';
 import { naming } from '../views/forms.ts';
 import { LABELS } from '../views/page-words.ts';
 import { runPath, settingsPath, withParameters } from '../views/paths.ts';
+import { addedSeedsSection } from './added-seeds.ts';
 import { listAt } from './field.ts';
 import { groupMarkup, problemPlace } from './inputs.ts';
 import { sectionsOf } from './sections.ts';
@@ -87,6 +88,7 @@ export async function settingsPage(engine: Engine, entry: JobEntry, isYaml: bool
   const body = [
     markup`<header id="top"><div class="title"><h1>Settings of ${name}</h1><div class="actions"><a class="button" href="${runPath(name)}">Back to the job</a></div></div><p class="soft">${place}</p>${choices('tabs', 'Show them', tabs)}</header><ul id="notes">${notes}</ul>`,
     form,
+    await addedSeedsSection(backend, entry),
     deletion(entry, path),
   ];
   return { title: `Settings · ${name}`, body, refreshMs: 0 };

@@ -171,7 +171,7 @@ export function sectionsOf(written: Written, isStack: boolean): Section[] {
     groups: fields.map((fields) => ({ fields })),
   });
   const [patterns, none] = ['One pattern a line, such as */cart/*', 'No limit'];
-  const seeds = lines('seeds', { hint: 'One a line. Those from “Add seeds” are kept beside these.' });
+  const seeds = lines('seeds', { hint: 'One a line. Those from “Add seeds” are listed at the end of this page.' });
   return [
     section('seeds', 'Seeds', 'Where the crawl begins', [
       { ...seeds, value: seeds.value.split('\n').map(readableUrl).join('\n') },

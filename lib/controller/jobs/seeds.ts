@@ -1,10 +1,10 @@
-/** Adding to a job's stored seeds, and seeing a change into its run. */
+/** Adding to a job's stored seeds and removing from them, and seeing a change into its run. */
 import type { Backend } from '../../backends/ports.ts';
 import { isJobLocked, recoverIfUnlocked } from '../../run/job-lock.ts';
 import { inSession } from '../../run/editing.ts';
 import { latestRun, type Run } from '../../run/run.ts';
-import { withAdded } from '../../seeds/edits.ts';
-import { readSettings, type SeedList, type Settings } from '../../seeds/settings.ts';
+import { withAdded, withRemoved } from '../../seeds/edits.ts';
+import { readSettings, seedIdentity, type SeedList, type Settings } from '../../seeds/settings.ts';
 import { reviseJob } from './save.ts';
 import { prepare } from '../lifecycle/prepare.ts';
 import { isEnding } from '../lifecycle/requests.ts';
@@ -28,6 +28,16 @@ export async function addSeeds(
     },
   });
   return { settings, added: Math.max(0, settings.seeds.count - (before ?? Infinity)) };
+}
+
+export async function removeSeeds(
+  backend: Backend,
+  id: string,
+  urls: string[],
+): Promise<{ settings: Settings; removed: number }> {
+  const settings = await reviseJob(backend, id, { seeds: (list, job) => withRemoved(job, list, urls) });
+  const idOf = seedIdentity(settings.job);
+  return { settings, removed: new Set(urls.map((url) => idOf(url))).size };
 }
 
 /**

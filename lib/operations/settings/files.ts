@@ -36,14 +36,16 @@ export function newJobPath(folder: string, name: string): string {
   return unused((suffix) => join(folder, `${name}${suffix}.yaml`));
 }
 
-/** The file appears whole, and keeps its mode and its line ends. A new one is its owner's alone, since it may hold a password. */
+/** The file appears whole, and keeps its mode, its line ends and its byte order mark. A new one is its owner's alone, since it may hold a password. */
 export function writeJobFile(path: string, text: string): void {
   writing(path, () => {
     const isThere = existsSync(path);
     if (isThere) accessSync(path, constants.W_OK);
     const place = isThere ? realpathSync(path) : path;
     const partial = join(dirname(place), `.${randomUUID()}.partial`);
-    const content = isThere && readFileSync(place, 'utf8').includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
+    const before = isThere ? readFileSync(place, 'utf8') : '';
+    const lines = before.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
+    const content = before.startsWith('\ufeff') ? lines.replace(/^\ufeff?/, '\ufeff') : lines;
     try {
       writeFileSync(partial, content, { mode: isThere ? statSync(place).mode : PRIVATE_FILE, flush: true });
       renameSync(partial, place);
