@@ -78,6 +78,8 @@ async function measure(name: string, web: Web, isRecrawl: boolean): Promise<void
     ...(isApp(name) && { render: 'always' }),
   };
   const definition = parseJob(input, { name, folder: '.' });
+  // A scheduled run finds no function warm.
+  if (values.held) [stack.killFetchers, stack.killControllers].forEach((kill) => kill());
   stack.takeBill();
   const finished = await runJob(backend, definition);
   while (!stack.isIdle() || stack.executions.some(({ status }) => status === 'RUNNING')) await sleep(100);

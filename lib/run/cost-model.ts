@@ -19,7 +19,8 @@ export const COMMIT_BY_AGE = 2;
 export const USAGE_OF = {
   /** A URL's item is written once in its job's life. It shares a queue chunk and a state batch with others. */
   newUrl: { writeUnits: 1 },
-  page: { writeUnits: 1 / 6, readUnits: 1.4 },
+  carriedUrl: { writeUnits: 1 / 10 },
+  page: { writeUnits: 1 / 8, readUnits: 1.4 },
   /** A new URL is read and written, and read again when the run ends. */
   find: { writeUnits: 1, readUnits: 2.2 },
   /** Half a second of the fetcher that has a browser. */
@@ -27,7 +28,7 @@ export const USAGE_OF = {
   host: { writeUnits: 4, readUnits: 2 },
   /** Claiming a host and its lease, and letting go of both. */
   turn: { writeUnits: 7, readUnits: 8 },
-  hostInCommit: { writeUnits: 1.5, readUnits: 2 },
+  hostInCommit: { writeUnits: 1.1, readUnits: 1.5 },
   commit: { writeUnits: 3, readUnits: 4, blobPuts: 2, blobGets: 3, logBytes: 600 },
   session: { writeUnits: 8, readUnits: 40, queueRequests: 5, invocations: 1, blobGets: 1, logBytes: 350 },
   /** A last segment, and the tick that a closing session sets off. */

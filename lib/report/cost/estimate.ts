@@ -6,7 +6,7 @@ import { MOST_REMEMBERED } from '../../frontier/queue.ts';
 import { usesBrowser } from '../../job/needs.ts';
 import { COMMIT_BY_AGE, times, totalUsage, USAGE_OF, WAIT_BY_AGE } from '../../run/cost-model.ts';
 import { LONGEST_SLEEP, delayAfter } from '../../run/politeness.ts';
-import { suitsLightFetcher } from '../../run/tickets.ts';
+import { outgrowsLightFetcher, suitsLightFetcher } from '../../run/tickets.ts';
 import type { Job } from '../../job/schema.ts';
 
 export interface Workload {
@@ -32,17 +32,23 @@ export interface Estimate {
 }
 
 const PACE = stack.DEFAULT_PACE;
-const MEGABYTES_A_CPU = 1769;
-/** Milliseconds of CPU for a page of 50 KB, its calls to AWS included, and for an extractor's look at it. */
-const CPU = { page: 6, extractor: 10 };
-/** The same for the browser, on a page of the benchmark's app. */
+/** Milliseconds of CPU for a page, its calls to AWS included, and for each kilobyte of one that is stored or unchanged. */
+const CPU = { page: 2.8, stored: 0.057, unchanged: 0.012 };
+/** The same for each kilobyte that an extractor reads, and for loading and warming the extractors in each session. */
+const EXTRACTOR_CPU = { article: 0.37, other: 0.1, start: 2000 };
+/** A light fetcher collects its garbage early, which takes so many times the CPU. */
+const LIGHT_CPU = 1.5;
+/** What a light fetcher takes to find that its pages need a full one, and to hand over. */
+const HANDOVER_SECONDS = 35;
+/** The browser's milliseconds of CPU, on a page of the benchmark's app. */
 const RENDER_MS = 120;
 /** A new instance unpacks the browser, and each session starts it. */
 const BROWSER_START_SECONDS = 5;
 /** A fetcher's time before it hands over to the next. */
 const SESSION_SECONDS = 750;
-const DRAFT = { pages: 1000, kilobytes: 6000, compression: 0.43 };
-const START_SECONDS = 4;
+const DRAFT = { pages: 1000, compression: 0.35 };
+/** The cold starts of the controller and a fetcher, and the reports. */
+const START_SECONDS = 12;
 
 /** How many waits fit in a time, when each is a share of the time gone by, within bounds. */
 function waitsIn(seconds: number, share: number, leastMs: number, mostMs: number): number {
@@ -56,13 +62,23 @@ function pagesAllowed({ limits, politeness }: Job, { pages, hosts, kilobytes = 5
   return Math.min(pages, limits.pages ?? Infinity, hosts * (politeness.pagesPerHost ?? Infinity), byBytes);
 }
 
+/** An unchanged page is taken to be sent in full, and so to pass the extractors. A 304 saves that. */
+function cpuMsAPage({ extract }: Job, { kilobytes = 50, isRecrawl }: Workload): number {
+  const extractors = extract.map(({ type }) => EXTRACTOR_CPU[type === 'article' ? type : 'other']);
+  return CPU.page + kilobytes * extractors.reduce((sum, ms) => sum + ms, isRecrawl ? CPU.unchanged : CPU.stored);
+}
+
 export function estimate(job: Job, crawl: Workload): Estimate {
   const { fetchMs = 10, kilobytes = 50, isRecrawl, concurrency = stack.DEFAULT_CONCURRENCY } = crawl;
   const pages = pagesAllowed(job, crawl);
   const hosts = Math.min(crawl.hosts, pages);
   const renders = usesBrowser(job);
   const fullMemory = (renders ? undefined : crawl.memory) ?? stack.DEFAULT_MEMORY;
-  const plainMemory = suitsLightFetcher(job, hosts) ? stack.LIGHT_MEMORY : fullMemory;
+  const delay = delayAfter({ delay: job.politeness.delay, fetchMs, errors: 0 }).ms;
+  const startsLight = suitsLightFetcher(job, hosts);
+  const isLight = startsLight && !outgrowsLightFetcher((LIGHT_CPU * cpuMsAPage(job, crawl) * hosts) / delay);
+  const handovers = Number(startsLight && !isLight);
+  const plainMemory = isLight ? stack.LIGHT_MEMORY : fullMemory;
   const memory = renders ? (crawl.memory ?? stack.BROWSER_MEMORY) : plainMemory;
   const capacity = renders ? stack.browserCapacityOf(memory) : stack.capacityOf(memory);
   const atOnce = Math.min(hosts, job.workers, concurrency * capacity);
@@ -71,15 +87,15 @@ export function estimate(job: Job, crawl: Workload): Estimate {
 
   // Each host is also asked for its robots.txt. Either politeness or the CPU sets the pace.
   const requests = pages + hosts;
-  const delay = delayAfter({ delay: job.politeness.delay, fetchMs, errors: 0 }).ms;
-  const cpuMs = (CPU.page + CPU.extractor * job.extract.length) * (0.5 + kilobytes / 100);
+  const cpuMs = cpuMsAPage(job, crawl) * (isLight ? LIGHT_CPU : 1);
   // The crawler has one thread, and the browser can use every core.
-  const cores = memory / MEGABYTES_A_CPU;
+  const cores = stack.coresOf(memory);
+  const warming = job.extract.length > 0 ? EXTRACTOR_CPU.start / Math.min(1, cores) / 1000 : 0;
   const working = (pages * Math.max(cpuMs / Math.min(1, cores), (cpuMs + renderMs) / cores)) / fetchers / 1000;
   const seconds =
     START_SECONDS +
     (renders ? BROWSER_START_SECONDS : 0) +
-    Math.max((requests * (delay + fetchMs) + pages * renderMs) / atOnce / 1000, working);
+    Math.max((requests * (delay + fetchMs) + pages * renderMs) / atOnce / 1000, warming + working);
 
   // A long delay ends the turn, and where no other host is due meanwhile, the session too.
   const turns = delay > LONGEST_SLEEP ? requests : hosts * Math.ceil(pages / hosts / (hosts > atOnce ? 100 : Infinity));
@@ -87,7 +103,11 @@ export function estimate(job: Job, crawl: Workload): Estimate {
   const sessions = isFitful ? requests : fetchers * Math.ceil(seconds / SESSION_SECONDS);
   const sessionSeconds = isFitful ? (renders ? 2 : 1) + (fetchMs + renderMs) / 1000 : (seconds * fetchers) / sessions;
   const fullDrafts =
-    pages * Math.max(1 / DRAFT.pages, isRecrawl && !renders ? 0 : (kilobytes * DRAFT.compression) / DRAFT.kilobytes);
+    pages *
+    Math.max(
+      1 / DRAFT.pages,
+      isRecrawl && !renders ? 0 : (1000 * kilobytes * DRAFT.compression) / stack.draftBytesOf(memory),
+    );
   const timedCommits = sessions * waitsIn(sessionSeconds, COMMIT_BY_AGE, PACE.poll, PACE.commit);
   const turnCommits = Math.min(turns - hosts, (sessions * sessionSeconds * 1000) / PACE.poll);
   const commits = 2 + Math.max(fullDrafts + timedCommits / 2, timedCommits, turnCommits);
@@ -95,21 +115,22 @@ export function estimate(job: Job, crawl: Workload): Estimate {
   // A lone fetcher's heartbeats stand in for the timed ticks, unless there are sinks to serve.
   const timedTicks =
     fetchers === 1 && job.sinks.length === 0 ? 0 : waitsIn(seconds, WAIT_BY_AGE, PACE.lease, PACE.tick);
-  const ticks = 2 + timedTicks + (isFitful ? 2 : 1) * (sessions - fetchers);
+  const ticks = 2 + handovers + timedTicks + (isFitful ? 2 : 1) * (sessions - fetchers);
   // A short first crawl still has the items that it wrote. A recrawl reads them, a short one by the page of a query.
   const isShort = sessions === fetchers && pages <= fetchers * MOST_REMEMBERED;
-  const extraReads = isShort ? (isRecrawl ? -0.9 : -1) : isRecrawl ? 0.4 : 0;
+  const extraReads = isShort ? -1 : isRecrawl ? 0.6 : 0;
 
   const usage = totalUsage(
     times(pages, USAGE_OF.page),
-    times(isRecrawl ? 0 : pages, USAGE_OF.newUrl),
+    times(pages, isRecrawl ? USAGE_OF.carriedUrl : USAGE_OF.newUrl),
     times(pages, { readUnits: extraReads }),
     times(hosts, USAGE_OF.host),
     times(turns, USAGE_OF.turn),
     times(hostCommits, USAGE_OF.hostInCommit),
     times(isRecrawl ? 2 * commits : 0, { blobGets: 1 }),
     times(commits, USAGE_OF.commit),
-    times(sessions, USAGE_OF.session),
+    times(sessions + handovers, USAGE_OF.session),
+    times(handovers * HANDOVER_SECONDS, { gbSeconds: billedGigabytes(stack.LIGHT_MEMORY, 'arm64') }),
     times(sessions * sessionSeconds, {
       gbSeconds: billedGigabytes(memory, renders ? 'x86_64' : 'arm64'),
       readUnits: 500 / PACE.poll,
@@ -118,8 +139,8 @@ export function estimate(job: Job, crawl: Workload): Estimate {
     times(ticks, USAGE_OF.tick),
     times(ticks, { gbSeconds: (0.3 * fullMemory) / 1024 }),
     USAGE_OF.run,
-    // Cold starts.
-    { gbSeconds: (3 * fullMemory) / 1024 },
+    // The controller's part of the start and the end. A light fetcher's start takes longer, and costs the same.
+    { gbSeconds: (isLight ? START_SECONDS / 2 : 1) * (fullMemory / 1024) },
   );
-  return { pages, seconds, usage };
+  return { pages, seconds: seconds + handovers * HANDOVER_SECONDS, usage };
 }
