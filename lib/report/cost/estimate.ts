@@ -38,6 +38,8 @@ const CPU = { page: 2.8, stored: 0.057, unchanged: 0.012 };
 const EXTRACTOR_CPU = { article: 0.37, other: 0.1, start: 2000 };
 /** A light fetcher collects its garbage early, which takes so many times the CPU. */
 const LIGHT_CPU = 1.5;
+/** A busy fetcher takes answers late, which lengthens the default delay. The work then takes so many times as long. */
+const LATE_ANSWERS = 1.45;
 /** What a light fetcher takes to find that its pages need a full one, and to hand over. */
 const HANDOVER_SECONDS = 35;
 /** The browser's milliseconds of CPU, on a page of the benchmark's app. */
@@ -92,10 +94,11 @@ export function estimate(job: Job, crawl: Workload): Estimate {
   const cores = stack.coresOf(memory);
   const warming = job.extract.length > 0 ? EXTRACTOR_CPU.start / Math.min(1, cores) / 1000 : 0;
   const working = (pages * Math.max(cpuMs / Math.min(1, cores), (cpuMs + renderMs) / cores)) / fetchers / 1000;
+  const lateness = job.politeness.delay === undefined && atOnce > 1 && !renders ? LATE_ANSWERS : 1;
   const seconds =
     START_SECONDS +
     (renders ? BROWSER_START_SECONDS : 0) +
-    Math.max((requests * (delay + fetchMs) + pages * renderMs) / atOnce / 1000, warming + working);
+    Math.max((requests * (delay + fetchMs) + pages * renderMs) / atOnce / 1000, warming + lateness * working);
 
   // A long delay ends the turn, and where no other host is due meanwhile, the session too.
   const turns = delay > LONGEST_SLEEP ? requests : hosts * Math.ceil(pages / hosts / (hosts > atOnce ? 100 : Infinity));

@@ -1,4 +1,5 @@
 /** A light fetcher measures the CPU that its pages take, and leaves a run that needs more to a full one. */
+import { coresOf, LIGHT_MEMORY } from '../../backends/aws/resources.ts';
 import { updateRun } from '../../run/run.ts';
 import { outgrowsLightFetcher } from '../../run/tickets.ts';
 import type { Fetcher } from './fetcher.ts';
@@ -18,8 +19,11 @@ export function watchCpuDemand({ backend, session, context, committer }: Fetcher
     if (backend.clock.now() < last.at + WINDOW) return false;
     const now = sample();
     if (now.pages <= last.pages) return false;
-    const pagesAMs = [...turns].reduce((sum, { leases }) => sum + 1 / Math.max(1, leases.delay), 0);
-    const isHeavy = outgrowsLightFetcher(((now.cpuMs - last.cpuMs) / (now.pages - last.pages)) * pagesAMs);
+    const cpuMs = now.cpuMs - last.cpuMs;
+    // A busy fetcher takes answers late, which lengthens its delays. So it asks what the pace would be without that.
+    const pagesAMs = [...turns].reduce((sum, turn) => sum + 1 / Math.max(1, turn.leastDelay()), 0);
+    const isBusy = cpuMs / (now.at - last.at) >= coresOf(LIGHT_MEMORY) / 2;
+    const isHeavy = isBusy && outgrowsLightFetcher((cpuMs / (now.pages - last.pages)) * pagesAMs);
     heavyWindows = isHeavy ? heavyWindows + 1 : 0;
     last = now;
     if (heavyWindows < WINDOWS_IN_A_ROW) return false;

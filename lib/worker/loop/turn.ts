@@ -24,6 +24,8 @@ export interface RunningTurn {
   /** Ends it after the request in flight, which gets `grace` milliseconds. */
   dismiss(grace: number): void;
   isDismissed(): boolean;
+  /** The host's delay if it answered at once. */
+  leastDelay(): number;
   /** It has dealt with a URL. */
   hasSettled(): boolean;
   /** It has drafted its last and let go of its leases. It rejects only on a fault of the back end. */
@@ -83,13 +85,10 @@ export function startTurn(fetcher: Fetcher, due: Host, control: TurnControl): Ru
   const [leave, cut, over] = [new AbortController(), new AbortController(), new AbortController()];
   const signals = { leave: leave.signal, cut: cut.signal };
   const rules = rulesFor(fetcher.job, host);
+  const leastDelayOf = (name: string, crawlDelay?: number): number =>
+    delayAfter({ delay: rulesFor(job, name).delay, fetchMs: 0, errors: 0, crawlDelay }).ms;
   const leasesOf = (name: string, crawlDelay?: number): HostLeases =>
-    hostLeases(
-      fetcher,
-      due,
-      name,
-      delayAfter({ delay: rulesFor(job, name).delay, fetchMs: 0, errors: 0, crawlDelay }).ms,
-    );
+    hostLeases(fetcher, due, name, leastDelayOf(name, crawlDelay));
   const leases = leasesOf(host, crawlDelayOf(facts));
   const throttle = createThrottle(client, clock, signals, leases);
   const retriedSince = session.run.retrying?.since;
@@ -145,6 +144,7 @@ export function startTurn(fetcher: Fetcher, due: Host, control: TurnControl): Ru
       return structuredClone(facts);
     },
     isDismissed: () => leave.signal.aborted,
+    leastDelay: () => leastDelayOf(host, crawlDelayOf(facts)),
     hasSettled: () => hasSettled,
     dismiss(grace) {
       leave.abort();
