@@ -122,6 +122,12 @@ describe.each(KINDS)('a list, on %s', (kind) => {
     expect((await cli.ok('get', 'cards', page)).stdout).toContain('Acme');
     expect((await cli.rows('history', 'cards', page)).map(({ title }) => title)).toEqual(['Baker', 'Chef', 'Chef']);
     expect(await cli.rows('why', 'cards', page)).toMatchObject([{ state: 'succeeded', via: board.url }]);
+
+    // New columns are no news of the site.
+    [extract.fields.heading, follow.fields.employer, jobs.c[0]] = ['h2', '.company', 'Pilot'];
+    const edited = await runsOf(cli, 'cards', { seeds: [board.url], paginate: { next: 'a.next' }, extract }, 'id')();
+    expect(edited.rows.find(({ id }) => id === 'a')).toMatchObject({ heading: 'Chef', employer: 'Acme' });
+    expect(edited.changes).toEqual(['changed c title Driver>Pilot']);
   });
 
   it('ends where a site repeats its last page, or starts again', async () => {

@@ -5,6 +5,8 @@ import { withMemory } from '../../fetch/body/budget.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
 import { allOutdated } from '../../pipeline/changes/rebase.ts';
 import type { Findings, PageState } from '../../pipeline/index.ts';
+import type { Extracted } from '../../pipeline/records.ts';
+import type { Card } from '../../pipeline/valve-types.ts';
 import { isOutdated, VERSIONS } from '../../pipeline/versions.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
 import { union, urlsOf } from './outcomes.ts';
@@ -33,14 +35,39 @@ async function findingsIn(fetcher: Rereader, page: Answer, before: Outcome): Pro
   return findings?.errors.length === 0 && !findings.refused && !findings.blocked ? findings : undefined;
 }
 
-/** Reads the stored body again if a reader has improved since, and the page's records came from it under the job's present settings. */
+/** Whether the page's records are those of its stored body. */
+const isSource = ({ answer, earlier, vanished }: Outcome, page: Answer): boolean =>
+  page.status === 200 && page.extractionHash !== '' && !vanished && !(answer && earlier);
+
+/** The stored page is not the source of its card's own fields, so those that an edit has added count as they are now. */
+export function withNewCardFields(fetcher: Rereader, before: Outcome | undefined, card?: Card): Outcome | undefined {
+  if (!card || !before?.card || !before.pageState?.records) return before;
+  const [former, { records }, hash] = [before.card, before.pageState, pageOf(before)?.extractionHash];
+  if (!hash || hash === fetcher.extractionHash) return before;
+  const added = Object.fromEntries(Object.entries(card.fields).filter(([name]) => !(name in former.fields)));
+  const widened = <Row extends Extracted>(row: Row): Row =>
+    row.type === card.type ? { ...row, fields: { ...added, ...row.fields } } : row;
+  return { ...before, card: widened(former), pageState: { ...before.pageState, records: records.map(widened) } };
+}
+
+/** After an edit of the job, each record is compared with what the new settings read in the stored body. */
+async function underNewSettings(fetcher: Rereader, page: Answer, before: Outcome): Promise<Outcome> {
+  const { pageState } = before;
+  if (!pageState?.records?.length || !isSource(before, page)) return before;
+  const findings = await findingsIn(fetcher, page, before);
+  const anew = new Map(findings?.pageState?.records?.map((record) => [record.key, record]));
+  return { ...before, pageState: { ...pageState, records: pageState.records.map((old) => anew.get(old.key) ?? old) } };
+}
+
+/** Reads the stored body again if a reader has improved since, or the job has been edited. */
 export async function reread(fetcher: Rereader, before: Outcome | undefined): Promise<Reread> {
   const page = before && !before.kind ? pageOf(before) : undefined;
-  if (!before || !page || !isOutdated(page.versions, fetcher.job)) return { before };
-  const { answer, earlier, vanished, pageState } = before;
-  const isSource =
-    page.status === 200 && page.extractionHash === fetcher.extractionHash && !vanished && !(answer && earlier);
-  const findings = isSource ? await findingsIn(fetcher, page, before) : undefined;
+  if (!before || !page) return { before };
+  const isEdited = page.extractionHash !== fetcher.extractionHash;
+  if (!isOutdated(page.versions, fetcher.job))
+    return { before: isEdited ? await underNewSettings(fetcher, page, before) : before };
+  const { answer, pageState } = before;
+  const findings = !isEdited && isSource(before, page) ? await findingsIn(fetcher, page, before) : undefined;
   if (!findings) return { before: { ...before, pageState: pageState && allOutdated(pageState) } };
 
   const current = new Set(keysOf(findings.pageState));

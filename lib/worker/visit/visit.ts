@@ -15,13 +15,14 @@ import { withListKept } from './lists.ts';
 import { withoutPage } from './outcomes.ts';
 import { refusalOf } from './refusal.ts';
 import { repeatsAsBefore, withoutRepeatedRows } from './repeats.ts';
-import { reread } from './reread.ts';
+import { reread, withNewCardFields } from './reread.ts';
 import { isDue, reusablePage } from './revisit.ts';
 import { unlessStale } from './variants.ts';
 
 /** Returns what is to be committed for the URL, or `later` if it must wait for another turn. */
 export async function visit(fetcher: Fetcher, host: OpenHost, url: UrlState): Promise<VisitResult | 'later'> {
-  const recalled = url.kind === 'link' ? undefined : await outcomeBefore(fetcher, url);
+  const stored = url.kind === 'link' ? undefined : await outcomeBefore(fetcher, url);
+  const recalled = withNewCardFields(fetcher, stored, url.card);
   const result = await fetchUrl(fetcher, host, url, recalled);
   if (result === 'later') return result;
   const outcome = withoutRepeatedRows(result.outcome, recalled);
