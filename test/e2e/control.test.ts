@@ -96,9 +96,9 @@ describe.each(KINDS)('controlling a crawl on %s', (kind) => {
     const { store } = cli.end.backend;
     const key = { partition: `${(await runOf('faulty')).job}/settings`, sort: 'current' };
     const [{ value }] = await store.get([key]);
-    await store.write([{ ...key, value: { ...value, revision: 9, seeds: { ...value.seeds, name: 'missing' } } }]);
+    await store.write([{ ...key, value: { ...value, revision: 9, seeds: { ...value.seeds, name: '../no-name' } } }]);
     await cli.ok('resume', 'faulty');
-    await until(async () => (await runOf('faulty')).reason?.includes('missing'));
+    await until(async () => (await runOf('faulty')).reason?.includes('no-name'));
     await reaches('faulty', 'PAUSED');
 
     await store.write([{ ...key, value }]);

@@ -2,7 +2,8 @@ import { expect } from 'vitest';
 import { saveJob } from '../../lib/controller/jobs/save.ts';
 import { startRun } from '../../lib/controller/lifecycle/start.ts';
 import { parseJob } from '../../lib/job/file.ts';
-// The engine loads this on first use, which would take real time while the virtual clock ran on.
+// The engine loads these on first use, which would take real time while the virtual clock ran on.
+import '../../lib/pipeline/list-end.ts';
 import '../../lib/pipeline/links/sitemap.ts';
 import { describeFailures } from '../../lib/report/status/diagnosis.ts';
 import { createCloud } from './cloud.ts';

@@ -178,9 +178,12 @@ export interface Holdup {
 const ERRORS_OF_A_HOST = 2;
 
 function holdupCauseOf(host: Host): Holdup['cause'] | undefined {
-  const { errors, delay, blocked, pages, lastError = '' } = host.facts;
+  const { errors, faults, failing, isDown, delay, blocked, pages, lastError = '' } = host.facts;
   if (delay?.cause === 'retry-after') return 'asked-to-wait';
-  if (errors >= ERRORS_OF_A_HOST) return /\b429\b/.test(lastError) ? 'blocked' : 'down';
+  if (errors >= ERRORS_OF_A_HOST && /\b429\b/.test(lastError)) return 'blocked';
+  // A server that answers one URL with an error, again and again, may well serve the others.
+  const isOneUrl = failing?.length === 1 && faults === 0 && !isDown && pages > 0;
+  if (errors >= ERRORS_OF_A_HOST && !isOneUrl) return 'down';
   return unreachableOf(host) ? 'down' : refusesMuch(blocked, pages) ? 'blocked' : undefined;
 }
 
