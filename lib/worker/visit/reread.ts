@@ -42,7 +42,7 @@ const isSource = ({ answer, earlier, vanished }: Outcome, page: Answer): boolean
 /** The stored page is not the source of its card's own fields, so those that an edit has added count as they are now. */
 export function withNewCardFields(fetcher: Rereader, before: Outcome | undefined, card?: Card): Outcome | undefined {
   if (!card || !before?.card || !before.pageState?.records) return before;
-  const [former, { records }, hash] = [before.card, before.pageState, pageOf(before)?.extractionHash];
+  const [former, records, hash] = [before.card, before.pageState.records, pageOf(before)?.extractionHash];
   if (!hash || hash === fetcher.extractionHash) return before;
   const added = Object.fromEntries(Object.entries(card.fields).filter(([name]) => !(name in former.fields)));
   const widened = <Row extends Extracted>(row: Row): Row =>
