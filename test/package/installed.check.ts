@@ -172,6 +172,10 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     await run(project, [bin, 'init', 'https://shop.example/', '--aws', '--contact', 'ops@example.com']);
     // The CDK is 200 MB. npm keeps a copy that it finds in place, if that has a version that the project asks for.
     const modules = join(checkout, 'node_modules');
+    // The libraries have been installed once already. Only Gossamer must come from the project's own tarball.
+    await run(project, ['cp', '-al', join(app, 'node_modules'), 'node_modules']);
+    for (const name of ['gossamer-crawler', '.package-lock.json', '.bin'])
+      rmSync(join(project, 'node_modules', name), { recursive: true });
     for (const name of ['aws-cdk', 'aws-cdk-lib', 'constructs'])
       symlinkSync(join(modules, name), join(folder(`${source}-project/node_modules`), name));
     await install(project);

@@ -10,7 +10,7 @@ export const CLI_NODE = process.env.GOSSAMER_CLI_NODE ?? process.execPath;
 const MARK = randomUUID();
 const MOST_IDLE = 8;
 /** Each command leaves a little behind, such as idle connections. */
-const MOST_RUNS = 100;
+const MOST_RUNS = 300;
 const idle = [];
 
 /** These are read at each command. Node reads some others once, so a process serves only commands that agree in the rest. */
