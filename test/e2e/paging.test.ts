@@ -8,7 +8,7 @@ import { redirect, startSite, text } from '../support/sites.ts';
 import { bodyOf, json, runsOf } from './lists.ts';
 
 const itemsUpTo = (count) => Array.from({ length: count }, (_, n) => ({ id: `p${n + 1}`, price: 100 + n }));
-const KEY = 'key "5f+2a/91c7';
+const KEY = 'key "5f+2a/91cZq7';
 
 describe.each(KINDS)('a list, on %s', (kind) => {
   const cli = useCli(kind, { pace: BRISK });
@@ -182,6 +182,6 @@ describe('a POST', () => {
     expect(warc).toContain('POST /more');
     expect(
       warc + (await cli.ok('log', 'post')).stdout + (await cli.ok('export', 'post', '--format', 'links')).stdout,
-    ).not.toContain('91c7');
+    ).not.toContain('91cZq7');
   });
 });
