@@ -8,7 +8,7 @@ import type { Storage } from './commits.ts';
 import { unlessDamaged } from './damage.ts';
 
 /** An index block. With `id`, the URL had that id when the block was written: an edit of its job has changed it since. */
-export type Block = Place & { id?: string };
+export type Block = Place & { id?: string; isAmendment?: true };
 
 /** A URL's outcome in an index block, or `undefined` if there is none, its run has been deleted or it is damaged. */
 export type Recall = (id: string, block: Block | undefined) => Promise<Outcome | undefined>;

@@ -32,6 +32,8 @@ interface Return {
   step: number;
   /** The id under which that outcome is stored, if it is not the URL's present one. */
   as?: string;
+  /** The segment that has that outcome. */
+  segment?: string;
   counts: Partial<Counts>;
 }
 
@@ -62,7 +64,7 @@ export interface Amendment {
 export function amended(old: UrlState | undefined, { from, to }: Amendment): UrlState | undefined {
   const latest = latestOutcomeOf(old);
   if (latest?.segment !== from.segment || latest.offset !== from.offset) return undefined;
-  return old!.outcome ? { ...old!, outcome: to } : { ...old!, before: to };
+  return old!.outcome ? { ...old!, outcome: { ...to, isAmendment: true } } : { ...old!, before: to };
 }
 
 const MOST_BOUNCES = 2;
@@ -120,7 +122,7 @@ export function scheduled(
   if (old.run > run || !mayReturn(old, candidate, commit)) return undefined;
   const returns = [
     ...(old.returns ?? []).slice(-MOST_BOUNCES),
-    { by: commit, step: old.step - 1, as: old.outcome?.id, counts: old.result!.counts },
+    { by: commit, step: old.step - 1, as: old.outcome?.id, segment: old.outcome?.segment, counts: old.result!.counts },
   ];
   return { ...old, url: candidate.url, slot: commit, attempts: undefined, returns };
 }

@@ -9,14 +9,22 @@ import { addTotals, noTotals, readRun, type Run, type SessionEntry, type Totals 
 import { fenceSession, unlistSession, type SessionState } from './session.ts';
 import { commitWithoutPlan } from './lost-plan.ts';
 
-async function recover(backend: Backend, ref: RunRef, id: string, state: SessionState | undefined): Promise<void> {
+/** On AWS these are 15 minutes, which no function outlives. */
+const LEASES_A_PROCESS = 20;
+
+async function recover(backend: Backend, ref: RunRef, id: string, isDead: boolean): Promise<void> {
+  const { clock, pace, blobs } = backend;
+  const state = await fenceSession(backend, ref, id, isDead ? Infinity : clock.now());
+  if (state && !state.fenced) return;
   let totals = state?.totals ?? noTotals();
   if (state?.pending) {
-    const [trailer] = (await readIndexUnlessDamaged(backend.blobs, ref.job, state.pending.trailer)) ?? [];
-    const { counts } = trailer
+    const [trailer] = (await readIndexUnlessDamaged(blobs, ref.job, state.pending.trailer)) ?? [];
+    const isGone = isDead || clock.now() > state.until + LEASES_A_PROCESS * pace.lease;
+    const commit = trailer
       ? await rollForward(backend, ref, renamedPlan(JSON.parse(trailer) as Plan), state.pending)
-      : await commitWithoutPlan(backend, ref, id, state.pending);
-    totals = addTotals(totals, { counts });
+      : await commitWithoutPlan(backend, ref, id, state.pending, isGone);
+    if (!commit) return;
+    totals = addTotals(totals, { counts: commit.counts });
   }
   await unlistSession(backend, ref, id, totals, state?.commits === 0);
 }
@@ -58,10 +66,7 @@ export async function recoverSessions(
   const states = await backend.store.get<SessionState>(run.sessions.map(({ id }) => keys.session(run, id)));
   const suspects = run.sessions.filter((session, index) => isDead(session) || (states[index]?.value.until ?? 0) <= now);
   if (suspects.length === 0) return run;
-  for (const session of suspects) {
-    const state = await fenceSession(backend, run, session.id, isDead(session) ? Infinity : now);
-    if (!state || state.fenced) await recover(backend, run, session.id, state);
-  }
+  for (const session of suspects) await recover(backend, run, session.id, isDead(session));
   const crashed = run.sessions.filter((_, index) => !states[index]?.value.fenced).map(({ id }) => id);
   await freeAbandonedHosts(backend, run, crashed);
   return readRun(backend, run);
