@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import type { Backend, Key, RunRef } from './ports.ts';
 
-const PARTITION_NAMES = { sessions: 'shifts', chunks: 'slips' };
 const HOST_SHARDS = 16;
 const ID_ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
 
@@ -26,11 +25,11 @@ export const partitions = {
   workflow: (job: string): string => `${job}/workflow`,
   urls: (job: string): string[] => [...ID_ALPHABET].map((letter) => `${job}/urls/${letter}`),
   stateBatches: (job: string): string[] => [...ID_ALPHABET].map((letter) => `${job}/states/${letter}`),
-  sessions: (ref: RunRef): string => ofRun(ref, PARTITION_NAMES.sessions),
+  sessions: (ref: RunRef): string => ofRun(ref, 'sessions'),
   commits: (ref: RunRef): string => ofRun(ref, 'commits'),
   hosts: (ref: RunRef): string[] => sharded(ofRun(ref, 'hosts')),
-  chunks: (ref: RunRef): string[] => sharded(ofRun(ref, PARTITION_NAMES.chunks)),
-  chunksOf: (ref: RunRef, host: string): string => ofRun(ref, `${PARTITION_NAMES.chunks}/${shardOf(host)}`),
+  chunks: (ref: RunRef): string[] => sharded(ofRun(ref, 'chunks')),
+  chunksOf: (ref: RunRef, host: string): string => ofRun(ref, `chunks/${shardOf(host)}`),
   samples: (job: string): string => `${job}/samples`,
   cookies: (job: string): string[] => sharded(`${job}/cookies`),
 };

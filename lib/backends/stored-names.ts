@@ -1,5 +1,6 @@
-/** Formats 1 and 2 stored some keys under other names. They are renamed as they are read, so no other module knows them. */
-import type { Item, Store } from './ports.ts';
+/** Formats 1 and 2 had other names for some keys and partitions. They are translated here, so no other module knows them. */
+import { keys } from './layout.ts';
+import type { Item, Key, Store } from './ports.ts';
 
 interface Names {
   /** Today's key, by the former one. */
@@ -45,15 +46,50 @@ export const renamedPlan = <T>(value: T): T => renamed(value, PLAN);
 export const renamedItem = <T>(partition: string, value: T): T =>
   renamed(value, ITEMS.find(([pattern]) => pattern.test(partition))?.[1] ?? {});
 
-/** A store that gives every item under today's names. */
+const FORMER_PARTITIONS: Record<string, string> = { sessions: 'shifts', chunks: 'slips' };
+const RENAMED_PARTITION = /^([^/]*)\/(\d+)\/(sessions|chunks)\b/;
+
+/** What a partition is called in a run that was begun in format 1 or 2. */
+export const formerPartition = (partition: string): string =>
+  partition.replace(RENAMED_PARTITION, (_, job, run, name: string) => `${job}/${run}/${FORMER_PARTITIONS[name]}`);
+
+/** A store that gives every item under today's names, and finds the partitions of a run that was begun in an earlier format. */
 export function withStoredNames(store: Store): Store {
+  /** `JOB/RUN` of the runs that were seen to have a format of their own. */
+  const newerRuns = new Set<string>();
+
   function loaded<Found extends Item<unknown> | undefined>(items: Found[]): Found[] {
-    for (const item of items) if (item) renamedItem(item.partition, item.value);
+    for (const item of items) {
+      if (!item) continue;
+      renamedItem(item.partition, item.value);
+      if (item.partition.endsWith('/runs') && (item.value as { format?: number }).format)
+        newerRuns.add(`${item.partition.slice(0, -'runs'.length)}${Number(item.sort)}`);
+    }
     return items;
   }
+
+  async function located<Located extends Pick<Key, 'partition'>>(all: readonly Located[]): Promise<readonly Located[]> {
+    const olderRuns = new Map<string, boolean>();
+    let stored: Located[] | undefined;
+    for (const [index, { partition }] of all.entries()) {
+      const [, job, run] = RENAMED_PARTITION.exec(partition) ?? [];
+      const ofRun = `${job}/${run}`;
+      if (!job || newerRuns.has(ofRun)) continue;
+      if (!olderRuns.has(ofRun)) {
+        const [item] = loaded(await store.get([keys.run({ job, run: Number(run) })]));
+        olderRuns.set(ofRun, item !== undefined && !newerRuns.has(ofRun));
+      }
+      if (olderRuns.get(ofRun))
+        (stored ??= [...all])[index] = { ...all[index]!, partition: formerPartition(partition) };
+    }
+    return stored ?? all;
+  }
+
   return {
-    get: async <T>(...request: Parameters<Store['get']>) => loaded(await store.get<T>(...request)),
-    query: async <T>(...request: Parameters<Store['query']>) => loaded(await store.query<T>(...request)),
-    write: (writes) => store.write(writes),
+    get: async <T>(...[wanted, options]: Parameters<Store['get']>) =>
+      loaded(await store.get<T>(await located(wanted), options)),
+    query: async <T>(...[range]: Parameters<Store['query']>) =>
+      loaded(await store.query<T>((await located([range]))[0]!)),
+    write: async (writes) => store.write(await located(writes)),
   };
 }

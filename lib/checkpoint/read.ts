@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { jobPartitions, runPartitions } from '../backends/job-partitions.ts';
 import { LATEST_FORMAT } from '../backends/format.ts';
 import { keys, partitions } from '../backends/layout.ts';
+import { formerPartition } from '../backends/stored-names.ts';
 import { GossamerError } from '../errors.ts';
 import { name } from '../job/values.ts';
 import { damaged, type Frame, readFrames, tooNew } from './frames.ts';
@@ -44,7 +45,13 @@ export const RUNS = relative(partitions.runs(''));
 export const SETTINGS = relative(keys.settings('').partition);
 
 const partitionsOf = ({ runs }: Header): Set<string> =>
-  new Set([RUNS, ...[...jobPartitions(''), ...runs.flatMap((run) => runPartitions({ job: '', run }))].map(relative)]);
+  new Set([
+    RUNS,
+    ...[
+      ...jobPartitions(''),
+      ...runs.flatMap((run) => runPartitions({ job: '', run }).flatMap((name) => [name, formerPartition(name)])),
+    ].map(relative),
+  ]);
 
 function decoded(frame: Frame, label: string): CheckpointPart {
   try {

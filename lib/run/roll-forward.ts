@@ -48,7 +48,7 @@ export interface Plan {
   /** Whether its records and changes are to be sent to the job's sinks. */
   deliver: boolean;
   /** The URLs whose items it writes may join state batches. */
-  mayJoin?: true;
+  mayJoin?: boolean;
 }
 
 /** The URLs' items that a session holds in memory, so that it need not read them again. */

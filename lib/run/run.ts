@@ -103,8 +103,8 @@ export interface Run extends RunRef {
   rekeyed?: { revision: number; shards: number; isMidRun?: true };
   /** Its pages come from WARC files, and not from a crawl. */
   isImported?: true;
-  /** Its URLs may join state batches. Those of a run that an earlier release began may not, since that may still be fetching it. */
-  hasStateBatches?: true;
+  /** Absent if it was begun in format 1 or 2. It is then kept as it was, since an earlier release may still be fetching it. */
+  format?: number;
   /** Its pages take more CPU than the light fetcher has. */
   needsFullFetcher?: true;
   /** It has left PREPARING. */

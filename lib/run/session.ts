@@ -132,7 +132,7 @@ export async function openSession(
     totals: () => state.totals,
     draft: (job) => newDraft(ref, job, `${id}-${(drafts++).toString(36).padStart(4, '0')}`, clock.now()),
     async commit(draft, job) {
-      const plan = { ...planOf(draft, job, id, clock.now()), mayJoin: run.hasStateBatches };
+      const plan = { ...planOf(draft, job, id, clock.now()), mayJoin: run.format !== undefined };
       const pending = await draft.segment.put(backend.blobs, () => plan);
       await save(({ commits }) => ({ pending, commits: commits + 1 }));
       const commit = await rollForward(backend, ref, plan, pending, draft);

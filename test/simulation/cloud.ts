@@ -11,7 +11,7 @@ const LIFETIME = 810_000;
 
 /** The ports as one process has them. `weather.call` carries out a request, or fails to. */
 function backendOf(cloud, process) {
-  const { table, bucket, weather } = cloud;
+  const { table, bucket, weather, wrapStore = (store) => store } = cloud;
   const call = (kind, parts, apply) => weather.call(process, kind, parts, apply);
   const once = async (kind, part, apply) => (await call(kind, [part], apply))[0];
   const get = (name, range) => once('blob-get', name, () => bucket.get(name, range));
@@ -20,7 +20,7 @@ function backendOf(cloud, process) {
     jobLocks: { lock: () => () => undefined, isLocked: () => true },
     clock: process.clock,
     pace: cloud.pace,
-    store: {
+    store: wrapStore({
       get: (keys, options) =>
         call(options?.stale ? 'stale-get' : 'get', keys, (key) =>
           options?.stale && weather.isStale?.(key) ? undefined : table.get(key),
@@ -32,7 +32,7 @@ function backendOf(cloud, process) {
           table.write,
         ),
       query: (range) => once('query', range, table.query),
-    },
+    }),
     blobs: {
       async put(name, content) {
         const chunks = [];
@@ -66,6 +66,7 @@ export function createCloud({
   time,
   dice,
   table,
+  wrapStore,
   bucket,
   weather,
   pace,
@@ -143,6 +144,7 @@ export function createCloud({
 
   const cloud = {
     table,
+    wrapStore,
     bucket,
     weather,
     pace,

@@ -1,5 +1,6 @@
 /** One seeded history: two jobs crawl the same hosts through a storm, while an operator meddles. */
 import { createHash } from 'node:crypto';
+import { withStoredNames } from '../../lib/backends/stored-names.ts';
 import { writeCheckpoint } from '../../lib/checkpoint/write.ts';
 import { collect } from '../../lib/collections.ts';
 import { saveJob } from '../../lib/controller/jobs/save.ts';
@@ -48,6 +49,18 @@ function generateJob(name, web, dice) {
   };
 }
 
+const withOldFirstRuns = (store) => ({
+  ...store,
+  write: (writes) =>
+    store.write(
+      writes.map((write) =>
+        write.partition.endsWith('/runs') && write.value?.run === 1
+          ? { ...write, value: { ...write.value, format: undefined } }
+          : write,
+      ),
+    ),
+});
+
 /** Returns the guarantees that were broken, and with what the history went through. */
 export async function playHistory(seed) {
   const [dice, time] = [seeded(seed), createTime()];
@@ -77,12 +90,13 @@ export async function playHistory(seed) {
   const vandal = createVandal(bucket, spite, note);
   const vandalised = new Set(seed % 4 === 1 ? ['a', 'b'] : []);
   const table = createTable((partition, _old, item) => {
-    const { fenced, pending } = partition.endsWith('/shifts') && item ? JSON.parse(item.value) : {};
+    const { fenced, pending } = /\/(sessions|shifts)$/.test(partition) && item ? JSON.parse(item.value) : {};
     if (fenced && pending && vandalised.has(partition[0]) && spite.chance(0.3)) {
       note('damagedPlan');
       vandal.harm(blobNames.index(partition.split('/')[0], pending.trailer.segment));
     }
     if (partition.includes('/states/')) note('stateBatch');
+    if (partition.includes('/slips/')) note('formerPartition');
     if (!partition.endsWith('/runs') || !item) return;
     const run = JSON.parse(item.value);
     if (run.run < runs.get(run.name)?.run) return;
@@ -91,10 +105,13 @@ export async function playHistory(seed) {
       fail(`${run.state} with a request in flight`);
     if (isSilent(run) && run.sessions.length === 0) countFaults(table, run).forEach(fail);
   });
+  // Then each job's first run is one that an earlier release began, and the next takes its URLs into state batches.
+  const isUpgraded = seed % 7 === 3;
   const cloud = createCloud({
     time,
     dice,
     table,
+    wrapStore: isUpgraded ? (store) => withStoredNames(withOldFirstRuns(store)) : undefined,
     bucket,
     weather: storm,
     pace: PACE,
@@ -170,6 +187,7 @@ export async function playHistory(seed) {
       if (new Set(plain.map(({ url }) => url)).size < plain.length)
         fail('a page was fetched twice though nothing went wrong');
     }
+    if (isUpgraded) await crawl(input, { fresh: true });
     // Again under another limit or none, which continues the run or starts a recrawl.
     while (dice.chance(0.25))
       await crawl({

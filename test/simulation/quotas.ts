@@ -14,7 +14,7 @@ const GIGABYTES = 0.5;
 const BILLED_AS = { 'blob-put': 'blobPuts', 'blob-get': 'blobGets', send: 'queueRequests' };
 
 const kindOf = (partition) =>
-  /^leases|(urls|states|hosts|slips|runs|shifts|commits|cookies|settings)(?=\/|$)/.exec(partition)?.[0] ?? 'other';
+  /^leases|(urls|states|hosts|chunks|runs|sessions|commits|cookies|settings)(?=\/|$)/.exec(partition)?.[0] ?? 'other';
 
 export function createQuotas(time, table, tableQuota) {
   const busyUntil = new Map();

@@ -23,6 +23,7 @@ it('keeps the guarantees through 200 stormy histories', { timeout: 400_000 }, as
     'checkpoint',
     'damagedFile',
     'stateBatch',
+    'formerPartition',
   ]) {
     expect(tally[event], event).toBeGreaterThan(20);
   }

@@ -44,7 +44,7 @@ export async function nextRunOf(
     loaded: { revision: 0, workers },
     carrying: last && 0,
     rekeyed: last?.rekeyed?.isMidRun ? undefined : last?.rekeyed,
-    hasStateBatches: true,
+    format: FORMATS.stateBatches,
     sessions: [],
     totals: noTotals(),
   };
