@@ -29,13 +29,13 @@ export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
 }
 
 /**
- * `{ ...first, ...second }`, for what runs for every page. On Node 20 a spread that gains a field gives each object a
- * shape of its own, which slows all the code that it then passes through.
+ * For what runs for every page. On Node 20 a spread that meets few shapes gives each object that gains a field a shape of its
+ * own, which slows all the code that it then passes through. This one meets many. `Object.assign` would make hash tables of them.
  */
 export const merged = <First extends object, const Second extends object>(
   first: First,
   second: Second,
-): Omit<First, keyof Second> & Second => Object.assign({}, first, second);
+): Omit<First, keyof Second> & Second => ({ ...first, ...second });
 
 /** Adds two sets of figures, name by name. */
 export function sum<T extends { [K in keyof T]: number }>(first: T, second: Partial<T>): T {

@@ -91,12 +91,13 @@ function fieldsOf({
   revisit,
   recordId: responseId = newRecordId(),
 }: CapturedResponse): Record<keyof CaptureRecords, WarcFields> {
-  const target = { 'WARC-Target-URI': withoutFragment(url), 'WARC-Date': new Date(date).toISOString() };
+  const [target, time] = [withoutFragment(url), new Date(date).toISOString()];
   return {
     response: {
       'WARC-Type': revisit ? 'revisit' : 'response',
       'WARC-Record-ID': responseId,
-      ...target,
+      'WARC-Target-URI': target,
+      'WARC-Date': time,
       'WARC-IP-Address': response.address,
       'WARC-Payload-Digest': revisit?.of.digest ?? digest,
       'WARC-Truncated': revisit?.profile === 'identical' ? 'length' : response.truncated,
@@ -106,7 +107,8 @@ function fieldsOf({
     request: {
       'WARC-Type': 'request',
       'WARC-Record-ID': newRecordId(),
-      ...target,
+      'WARC-Target-URI': target,
+      'WARC-Date': time,
       'WARC-Concurrent-To': responseId,
       'Content-Type': 'application/http; msgtype=request',
     },

@@ -1,5 +1,6 @@
 /** The one reading of Content-Type, for the fetcher, the archive and the valves alike. */
 import { normalizeEncoding } from '@exodus/bytes/encoding.js';
+import { LRUCache } from 'lru-cache';
 
 export interface ContentType {
   /** The media type in lower case, without parameters. It is empty if none was given. */
@@ -17,8 +18,22 @@ export function charsetIn(text: string | undefined): string | undefined {
   return normalizeEncoding(label?.join('') ?? '') ?? undefined;
 }
 
-/** Of several types a browser takes the last that is well formed, with the last charset that was given for that type. */
+/** A crawl meets the same few headers again and again. */
+const parsed = new LRUCache<string, ContentType>({
+  max: 100,
+  maxSize: 100_000,
+  sizeCalculation: (_, key) => key.length + 1,
+});
+
 export function parseContentType(values: string[] = []): ContentType {
+  const key = values.join('\n');
+  const contentType = parsed.get(key) ?? lastTypeIn(values);
+  parsed.set(key, contentType);
+  return contentType;
+}
+
+/** Of several types a browser takes the last that is well formed, with the last charset that was given for that type. */
+function lastTypeIn(values: string[]): ContentType {
   let type = '';
   let charset: string | undefined;
   for (const entry of values.flatMap((value) => value.match(LIST_ENTRY) ?? [])) {

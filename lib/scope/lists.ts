@@ -12,6 +12,8 @@ export const hasCursor = (url: string): boolean =>
   url.includes('?') && [...new URL(url).searchParams.keys()].some((name) => CURSOR.test(name));
 
 function isNumbered(url: string): boolean {
+  // Most URLs are spared the parsing.
+  if (!/[?#]/.test(url) && !PAGE_IN_PATH.test(url)) return false;
   const { pathname, searchParams } = new URL(url);
   return PAGE_IN_PATH.test(pathname) || [...searchParams].some(([name, value]) => isPageNumber(name, value));
 }

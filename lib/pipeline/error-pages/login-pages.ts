@@ -1,5 +1,6 @@
 /** Recognises a site's request to log in, where a page was asked for. */
 import type { Document } from '../../document/document.ts';
+import { includesWord } from '../../document/search.ts';
 
 const LOGIN_WORD = '(?:log|sign)[-_]?[io]n|sign_in|anmeld(?:en|ung)|connexion|inloggen|acceder|accedi';
 const LOGIN_PATH = new RegExp(
@@ -22,7 +23,9 @@ export function isLoginUrl(url: string): boolean {
 }
 
 export const hasPasswordField = (page: Document): boolean =>
-  page.isHtml && page.body.includes('assword') && PASSWORD_FIELD.test(page.body.toString('latin1', 0, SEARCHED_BYTES));
+  page.isHtml &&
+  includesWord(page.body, 'assword', 'w') &&
+  PASSWORD_FIELD.test(page.body.toString('latin1', 0, SEARCHED_BYTES));
 
 /** Many public pages have a login form in a corner, so a form counts only with an error status or a heading. */
 export function asksToLogIn(page: Document): boolean {

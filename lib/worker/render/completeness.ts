@@ -4,6 +4,7 @@ import type { Rendering } from '../../browser/renderer.ts';
 import { usesBrowser } from '../../job/needs.ts';
 import type { Job } from '../../job/schema.ts';
 import { Document } from '../../document/document.ts';
+import { includesWord } from '../../document/search.ts';
 import { saysLittle } from '../../document/shell.ts';
 import { visibleText } from '../../document/visible-text.ts';
 import { siteOfUrl } from '../../scope/url.ts';
@@ -42,7 +43,7 @@ export const hasUnpressedButton = (job: Job, page: Document): boolean =>
 export const hasUnpressedPostback = (job: Job, page: Document): boolean =>
   !(usesBrowser(job) && job.render?.click.length) &&
   page.isHtml &&
-  page.body.includes('__doPostBack(') &&
+  includesWord(page.body, '__doPostBack(', 'B') &&
   POSTBACK_PAGER.test(page.text);
 
 /** What the page lacked in the last run too is taken for how the page is. */
