@@ -8,7 +8,7 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 
-const ROOMY_HEAP = ['--max-old-space-size=16000', '--max-semi-space-size=64'];
+const V8_FLAGS = ['--max-old-space-size=16000', '--max-semi-space-size=64', '--expose-gc'];
 
 const args = process.argv.slice(2);
 const entry = ['scale', 'caps', 'recrawl', 'throttled'].includes(args[0]!) ? args.shift() : 'main';
@@ -24,7 +24,7 @@ try {
     platform: 'node',
     format: 'esm',
   });
-  process.exitCode = spawnSync(process.execPath, [...ROOMY_HEAP, outfile, ...args], { stdio: 'inherit' }).status ?? 1;
+  process.exitCode = spawnSync(process.execPath, [...V8_FLAGS, outfile, ...args], { stdio: 'inherit' }).status ?? 1;
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

@@ -118,6 +118,15 @@ export function resultsOf(shared: SharedBackend, ref: Run, over: AbortSignal, do
     yield* shared.stream(async (backend) => rows(await openExport(backend, await reopen(backend), options)));
   }
 
+  async function withExport<T>(write: (source: ExportSource) => Promise<T>, options?: ExportOptions): Promise<T> {
+    const [written] = await collect(
+      exported(async function* (source) {
+        yield await write(source);
+      }, options),
+    );
+    return written!;
+  }
+
   async function* live<Row>(rows: (outcome: Outcome) => Row[], isOfRecords = false): Rows<Row> {
     yield* shared.stream((backend) => liveRowsOf(backend, ref, over, rows, isOfRecords));
     await done;
@@ -159,17 +168,11 @@ export function resultsOf(shared: SharedBackend, ref: Run, over: AbortSignal, do
     export: (format, options) => exported((source) => bytesOf(source, formatNamed(format)), options),
     async markdownFolder(folder, options) {
       const { updateMarkdownFolder } = await import('../operations/markdown-folder.ts');
-      const updated = exported(async function* (source) {
-        yield await updateMarkdownFolder(source, folder);
-      }, options);
-      return (await collect(updated))[0]!;
+      return withExport((source) => updateMarkdownFolder(source, folder), options);
     },
     async mirror(folder, options) {
       const { writeMirror } = await import('../operations/mirror.ts');
-      const written = exported(async function* (source) {
-        yield await writeMirror(source, folder);
-      }, options);
-      return (await collect(written))[0]!;
+      return withExport((source) => writeMirror(source, folder), options);
     },
     pause: async () => void (await withRun((backend, run) => pauseRun(backend, run, { wait: true }))),
     stop: async () => void (await withRun((backend, run) => stopRun(backend, run, { wait: true }))),

@@ -9,28 +9,17 @@ import type { Job } from '../job/schema.ts';
 import { createIdentity, type IdentitySettings, withRequest } from '../scope/url.ts';
 import { readRoots, type Roots, rootsWriter } from './roots.ts';
 import type { Seed } from './seed.ts';
-import { type ListOptions, readList } from './stored-list.ts';
+import { type ListOptions, type ListSettings, readList } from './stored-list.ts';
 import type { FormerSink } from './former-sinks.ts';
 
 /** A list, from its start each time. */
 export type SeedList = () => AsyncIterable<Seed> | Iterable<Seed>;
 
-export interface Settings {
+export interface Settings extends ListSettings {
   /** Absent in what formats 1 and 2 stored. */
   version?: 3;
-  revision: number;
-  job: Job;
   /** The blob that holds each of the job's modules, by its path in the job. */
   modules: Record<string, string>;
-  seeds: {
-    name: string;
-    count: number;
-    digest: string;
-    /** The CRC-32 of the roots. Earlier releases stored none. */
-    rootsSum?: number;
-    /** The seeds that the list before had lost to damage. */
-    lost?: number;
-  };
   /** The list before, kept for whoever is still reading it. */
   formerSeeds?: string;
   /** Oldest first. */

@@ -8,10 +8,18 @@ import { createIdentity } from '../scope/url.ts';
 import type { Seed } from './seed.ts';
 
 /** What a job's settings say of its list. */
-interface ListSettings {
-  job: Job;
+export interface ListSettings {
   revision: number;
-  seeds: { name: string; count: number; digest: string };
+  job: Job;
+  seeds: {
+    name: string;
+    count: number;
+    digest: string;
+    /** The CRC-32 of the roots. Earlier releases stored none. */
+    rootsSum?: number;
+    /** The seeds that the list before had lost to damage. */
+    lost?: number;
+  };
 }
 
 export interface ListOptions {

@@ -9,7 +9,7 @@ import { createQuotas } from './quotas.ts';
 import { createTime, seeded } from './time.ts';
 import { responseOf } from './web.ts';
 
-const urlOf = (host, page) => `http://h${host}.example/${page}`;
+export const urlOf = (host, page) => `http://h${host}.example/${page}`;
 
 /** `branches` are a page's links down its own site. One page in five also links to another host's front page. */
 export function createFairWorld({ hosts, pagesEach, branches = 2, tableQuota = 40_000 }) {

@@ -62,6 +62,14 @@ it('reports the pace of a wide crawl', async () => {
   expect(pagesASecond).toBeLessThan(10);
 });
 
+it('recrawls for a fraction of the writes, and looks a page up in a few reads', async () => {
+  const [first, again] = await simulate('recrawl', 2, 300, 2, 20);
+  expect([first.pages, again.pages]).toEqual([600, 600]);
+  expect(first.unitsAPage['urls write']).toBeGreaterThanOrEqual(1);
+  expect(again.unitsAPage['urls write'] ?? 0).toBeLessThan(0.05);
+  for (const lookup of ['get', 'why', 'history']) expect(again[lookup].readUnits, lookup).toBeLessThan(30);
+});
+
 it('is slowed by a table that refuses most requests, and fetches each page once', async () => {
   const crawl = await simulate('throttled', 100, 10, 50);
   expect(crawl).toMatchObject({ ending: 'FINISHED', succeeded: 1000, fetched: 1000 });
