@@ -10,6 +10,17 @@ import { buildSync } from 'esbuild';
 
 const V8_FLAGS = ['--max-old-space-size=16000', '--max-semi-space-size=64', '--expose-gc'];
 
+/** No simulation comes to these modules. In the bundle, their libraries would be loaded at every start. */
+const UNUSED = [
+  '*/pdf/read.ts',
+  '*/office/read.ts',
+  '*/opensearch.ts',
+  '*/postgres.ts',
+  '*/renderer.ts',
+  '*/hls.ts',
+  '*/dash.ts',
+];
+
 const args = process.argv.slice(2);
 const entry = ['scale', 'caps', 'recrawl', 'throttled'].includes(args[0]!) ? args.shift() : 'main';
 mkdirSync('node_modules/.cache', { recursive: true });
@@ -21,6 +32,7 @@ try {
     outfile,
     bundle: true,
     packages: 'external',
+    external: UNUSED,
     platform: 'node',
     format: 'esm',
   });
