@@ -28,6 +28,8 @@ export const MISSING = 'it is missing';
 export const OVERWRITTEN = 'some of its bytes have changed';
 
 const MOST_NAMED = 5;
+/** A reader may lack the right or the room to write a note, and must still read the rest. A passing fault must not lose one. */
+const CANNOT_WRITE = ['CREDENTIALS', 'DISK_FULL', 'STORAGE'];
 
 export const damageFolder = (job: string): string => `${jobFolder(job)}damage/`;
 const noteName = (job: string, { segment, kind }: SegmentFile): string => `${damageFolder(job)}${segment}.${kind}`;
@@ -67,9 +69,11 @@ export async function noteDamage(
   };
   const [note, text] = [noteName(job, damage), describe(blobs, job, damage)];
   blobs.onDamage?.(damage, text);
-  // A reader may lack the right or the room to write, and must still read the rest.
-  if (!(await readNote(blobs, note)))
-    await blobs.put(note, [Buffer.from(JSON.stringify(damage))]).catch(() => undefined);
+  if (!(await readNote(blobs, note))) {
+    await blobs.put(note, [Buffer.from(JSON.stringify(damage))]).catch((error: unknown) => {
+      if (!CANNOT_WRITE.includes(codeOf(error))) throw error;
+    });
+  }
   return new GossamerError('DAMAGED', `${text} The next run fetches its pages in full.`);
 }
 

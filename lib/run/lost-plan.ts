@@ -30,7 +30,8 @@ async function planFromItems(
     for (const state of states.filter(({ run }) => run === ref.run)) {
       const settlement = settlementOf(state, commit, trailer);
       if (settlement) settlements.push(settlement);
-      if (state.foundBy === commit || state.returns?.some(({ by }) => by === commit)) candidates.push(entryOf(state));
+      if (state.returns?.some(({ by }) => by === commit)) candidates.push({ ...entryOf(state), again: 'redirected' });
+      else if (state.foundBy === commit) candidates.push(entryOf(state));
     }
   }
   const tally = { codes: {}, requests: 0, requestMs: 0, records: 0, changes: 0, notices: [], isPartial: true as const };

@@ -18,7 +18,7 @@ describe.each(KINDS)('a commit whose plan is lost, on %s', (kind) => {
 
   async function frontierOf(job) {
     const urls = urlStore(end.backend.store, job);
-    await urls.claim(1, 's1-1', [...'abc'].map(entry));
+    await urls.claim(1, 's1-1', [...'abcxyz'].map(entry), { mayJoin: true });
     const recover = (isGone = true) => commitWithoutPlan(end.backend, { job, run: 1 }, 's1', LOST, isGone);
     return { urls, recover };
   }

@@ -35,8 +35,11 @@ it("keeps each record's identity, and reports only the site's changes, through s
   expect(tally.kill).toBeGreaterThan(20);
 });
 
-it('finishes a run that was paused at its limit, when the request to resume it has to be repeated', async () => {
-  expect(await simulate(1, 7322)).toMatchObject({ histories: 1, failures: [] });
+it.each([
+  ['finishes a run that was paused at its limit, when the request to resume it has to be repeated', 7322],
+  ['mends a damaged file, when the note of its damage is throttled', 5041],
+])('%s', async (_, seed) => {
+  expect(await simulate(1, seed)).toMatchObject({ histories: 1, failures: [] });
 });
 
 it('plays the same history for the same seed', async () => {
