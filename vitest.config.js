@@ -22,8 +22,8 @@ export default defineConfig({
     setupFiles: 'test/support/environment.ts',
     testTimeout: 300_000,
     hookTimeout: 300_000,
-    // The end-to-end tests spend half their time waiting, so there are more workers than cores.
-    maxWorkers: 4,
+    // Tests also wait, so two cores get three workers. Each further one would have its own stack to warm up.
+    maxWorkers: 3,
     execArgv: ['--max-semi-space-size=64'],
     sequence: { sequencer: LongFirst },
     env: {

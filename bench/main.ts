@@ -1,12 +1,13 @@
 /** `npm run bench -- --help` says how to use it. It needs Linux, whose loopback has many addresses. */
 import { execFileSync } from 'node:child_process';
 import { cpus, loadavg } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { table } from '../lib/cli/output.ts';
 import { messageOf } from '../lib/errors.ts';
 import { type Crawler, INSTALLED, PEERS } from './peers/index.ts';
 import { SCENARIOS } from './scenarios.ts';
+import { type Bench, gossamer } from './trial.ts';
 
 function positive(text: string): number {
   if (Number(text) > 0) return Number(text);
@@ -17,17 +18,20 @@ const about = Object.entries(SCENARIOS).map(([name, { about }]) => [`  ${name}`,
 const program = new Command('npm run bench --')
   .addArgument(new Argument('[scenario...]').choices([...Object.keys(SCENARIOS), 'all']).default(['web']))
   .addOption(new Option('--only <crawler...>', 'the peers to run').choices(['gossamer', ...Object.keys(PEERS)]))
+  .option('--beside <cli.js>', 'another build of Gossamer, to run as a peer')
   .option('--repeats <n>', 'runs behind each median', positive, 3)
   .option('--scale <factor>', 'multiplies the number of pages', positive, 1)
   .option('--node <flags>', "for Gossamer's process, such as --node=--cpu-prof", '')
   .addHelpText('after', `\nScenarios:\n${table(about)}`)
   .parse();
 const [asked] = program.processedArgs as [string[]];
-const { only, node, ...sizes } = program.opts<{ only?: string[]; node: string; repeats: number; scale: number }>();
+const { only, beside, node, ...sizes } = program.opts<
+  Pick<Bench, 'repeats' | 'scale'> & { only?: string[]; beside?: string; node: string }
+>();
 
 const wants = (peer: string): boolean => !only || only.includes(peer);
 
-function peers(): Crawler[] {
+function installedPeers(): Crawler[] {
   return Object.entries(PEERS).flatMap(([name, install]) => {
     try {
       return wants(name) ? [install()] : [];
@@ -37,6 +41,9 @@ function peers(): Crawler[] {
     }
   });
 }
+
+const otherBuild = beside ? [{ ...gossamer({ cli: [process.execPath, resolve(beside)] }), title: beside }] : [];
+const peers = (): Crawler[] => [...otherBuild, ...installedPeers()];
 
 const rounded = (cell: string | number): string | number =>
   typeof cell === 'string' ? cell : Number(cell.toFixed(cell < 100 ? 2 : 0));

@@ -18,7 +18,7 @@ export interface Bench {
 }
 
 /** Storing, syncing and robots.txt stay on. Only the rest between requests is off, unless `job` says otherwise. */
-export const gossamer = ({ cli }: Bench, job: WrittenJob = {}): Crawler => ({
+export const gossamer = ({ cli }: Pick<Bench, 'cli'>, job: WrittenJob = {}): Crawler => ({
   title: 'Gossamer',
   command(_web, folder) {
     const file = join(folder, 'bench.json');

@@ -19,7 +19,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startWeb } from '../support/sites.ts';
 
 const checkout = resolve();
-const home = mkdtempSync(join(tmpdir(), 'gossamer-package-'));
+/** CI names a folder in which it has already made the install from git, beside the checkout's own. */
+const home = process.env.GOSSAMER_PACKAGE_HOME ?? mkdtempSync(join(tmpdir(), 'gossamer-package-'));
 afterAll(() => rmSync(home, { recursive: true, force: true }));
 
 /** What `npm run` sets would point an inner npm at the checkout. */
@@ -103,7 +104,9 @@ const MARKS = {
 describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
   const app = join(home, source);
   const bin = join(app, 'node_modules/.bin/gossamer');
-  beforeAll(async () => void (await install(folder(source, { 'package.json': '{}' }), await SOURCES[source]())));
+  beforeAll(async () => {
+    if (!existsSync(app)) await install(folder(source, { 'package.json': '{}' }), await SOURCES[source]());
+  });
 
   /** Those of the libraries whose code a command loaded. */
   async function packagesLoadedBy(name, ...args) {
