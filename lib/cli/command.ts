@@ -35,7 +35,8 @@ export async function withBackend<T>(
 }
 
 export function wholeNumber(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  if (text.length > 15) throw new InvalidArgumentError('It may have 15 digits at most.');
   return Number(text);
 }
 

@@ -27,6 +27,9 @@ describe('estimate', () => {
   test('it warns of a cap that would end the run, and refuses figures that cannot be', async () => {
     expect((await estimate(SEED, '--pages', 1e9, '--hosts', 1e6)).stderr).toMatch(/default cap of \$10\.00/);
     expect(await estimate(SEED, '--pages', 5, '--hosts', 9)).toMatchObject({ code: 2, stdout: '' });
+    expect((await estimate(SEED, '--pages', 5, '--page-size', 900_000)).stderr).toMatch(/no page over 20.0 MB/);
+    expect((await estimate(SEED, '--pages', 5, '--fetch-time', 600_000)).stderr).toMatch(/waits 30s/);
+    expect((await estimate(SEED, '--pages', 5, '--rendered', 50)).stderr).toMatch(/renders no page/);
   });
 });
 

@@ -18,9 +18,9 @@ async function useStoredJob(ok) {
 
   const prices = { kettle: '25.00', mug: '8.00', teapot: '45.00' };
   onTestFinished(await startShop(prices));
-  expect(await rows('crawl', 'shop', '--max-pages', 100)).toMatchObject([
-    { run: 2, exit: 'FINISHED', counts: { succeeded: 4, failed: 0 } },
-  ]);
+  const [continued] = await rows('crawl', 'shop', '--max-pages', 100);
+  expect(continued).toMatchObject({ run: 2, exit: 'FINISHED', counts: { succeeded: 4, failed: 0 } });
+  expect(continued.fetched).toEqual({ pages: 4 });
   expect(await priced('changes')).toEqual(['kettle 25']);
   prices.mug = '9.00';
   expect(await rows('crawl', 'shop')).toMatchObject([{ run: 3, counts: { discovered: 4, succeeded: 4 } }]);

@@ -27,7 +27,7 @@ export async function run(flags: Flags & { name?: string; job?: string }, files:
     };
     const summary = await importArchives(backend, files, name!, options);
     const { from, to, captures, seeds, damaged } = summary.imported;
-    const { pages, parts } = summary.fetched;
+    const { pages, parts = 0 } = summary.fetched;
     if (process.stderr.isTTY) showLive('');
     if (flags.json) await printLine(JSON.stringify(summary));
     const days = [...new Set([from, to].map((time) => time.slice(0, 10)))].join(' to ');

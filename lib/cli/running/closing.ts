@@ -43,7 +43,7 @@ function nextSteps(
 
 export function closingLines(flags: Flags, summary: Summary, job: Job, failures: string[]): string[] {
   const { counts, exit, reason, cost } = summary;
-  const { pages, unchanged, parts } = summary.fetched;
+  const { pages, unchanged = 0, parts = 0 } = summary.fetched;
   const others = { failed: counts.failed, disregarded: counts.disregarded, waiting: counts.queued + counts.future };
   const figures = [
     counted(pages, 'page') + (unchanged > 0 ? ` (${unchanged === pages ? 'all' : figure(unchanged)} unchanged)` : ''),

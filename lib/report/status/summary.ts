@@ -16,8 +16,11 @@ export interface Summary {
   /** Why it paused or ended, if nobody asked it to. */
   reason?: string;
   counts: Record<'discovered' | 'queued' | 'future' | 'succeeded' | 'failed' | 'disregarded' | 'bytes', number>;
-  /** What has succeeded: pages, how many of those were as in the run before, and the parts that they embed. */
-  fetched: Record<'pages' | 'unchanged' | 'parts', number>;
+  /**
+   * What has succeeded: pages, how many of those were as in the run before, and the parts that they embed. A run that an
+   * earlier release began did not tell them apart, and has only `pages`.
+   */
+  fetched: { pages: number; unchanged?: number; parts?: number };
   /** It ended in a fault, or no seed gave a page. */
   failure?: true;
   startedAt: string;
@@ -45,7 +48,7 @@ export async function summaryOf(backend: Backend, run: Run): Promise<Summary> {
     exit: run.exit ?? null,
     reason: run.reason,
     counts: { discovered, queued: Math.max(0, queuedOf(counts)), future, succeeded, failed, disregarded, bytes },
-    fetched: { pages: succeeded - parts, unchanged, parts },
+    fetched: run.format ? { pages: succeeded - parts, unchanged, parts } : { pages: succeeded },
     ...(run.state === 'FINISHED' && isFailure(run) && { failure: true }),
     startedAt: new Date(run.startedAt).toISOString(),
     endedAt: run.endedAt === undefined ? undefined : new Date(run.endedAt).toISOString(),
