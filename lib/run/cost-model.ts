@@ -20,6 +20,9 @@ export const USAGE_OF = {
   /** A URL's item is written once in its job's life. It shares a queue chunk and a state batch with others. */
   newUrl: { writeUnits: 1 },
   carriedUrl: { writeUnits: 1 / 10 },
+  /** Two fetchers find it at once, and one's writes fail. */
+  contestedUrl: { writeUnits: 1.5, readUnits: 7 },
+  lookForHosts: { readUnits: 16 },
   page: { writeUnits: 1 / 8, readUnits: 1.4 },
   /** A new URL is read and written, and read again when the run ends. */
   find: { writeUnits: 1, readUnits: 2.2 },

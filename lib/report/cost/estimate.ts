@@ -35,13 +35,15 @@ const PACE = stack.DEFAULT_PACE;
 /** Milliseconds of CPU for a page, its calls to AWS included, and for each kilobyte of one that is stored or unchanged. */
 const CPU = { page: 2.8, stored: 0.057, unchanged: 0.012 };
 /** The same for each kilobyte that an extractor reads, and for loading and warming the extractors in each session. */
-const EXTRACTOR_CPU = { article: 0.37, other: 0.1, start: 2000 };
+const EXTRACTOR_CPU = { article: 0.41, other: 0.1, start: 2000 };
 /** A light fetcher collects its garbage early, which takes so many times the CPU. */
 const LIGHT_CPU = 1.5;
 /** A busy fetcher takes answers late, which lengthens the default delay. The work then takes so many times as long. */
 const LATE_ANSWERS = 1.45;
 /** What a light fetcher takes to find that its pages need a full one, and to hand over. */
-const HANDOVER_SECONDS = 35;
+const HANDOVER = { seconds: 35, commits: 3, ticks: 2 };
+/** The share of a busy fetcher's time in which its hosts come to their ends. */
+const SHARE_OF_ENDINGS = 0.15;
 /** The browser's milliseconds of CPU, on a page of the benchmark's app. */
 const RENDER_MS = 120;
 /** A new instance unpacks the browser, and each session starts it. */
@@ -95,10 +97,9 @@ export function estimate(job: Job, crawl: Workload): Estimate {
   const warming = job.extract.length > 0 ? EXTRACTOR_CPU.start / Math.min(1, cores) / 1000 : 0;
   const working = (pages * Math.max(cpuMs / Math.min(1, cores), (cpuMs + renderMs) / cores)) / fetchers / 1000;
   const lateness = job.politeness.delay === undefined && atOnce > 1 && !renders ? LATE_ANSWERS : 1;
-  const seconds =
-    START_SECONDS +
-    (renders ? BROWSER_START_SECONDS : 0) +
-    Math.max((requests * (delay + fetchMs) + pages * renderMs) / atOnce / 1000, warming + lateness * working);
+  const waiting = (requests * (delay + fetchMs) + pages * renderMs) / atOnce / 1000;
+  const busy = warming + lateness * working;
+  const seconds = START_SECONDS + (renders ? BROWSER_START_SECONDS : 0) + Math.max(waiting, busy);
 
   // A long delay ends the turn, and where no other host is due meanwhile, the session too.
   const turns = delay > LONGEST_SLEEP ? requests : hosts * Math.ceil(pages / hosts / (hosts > atOnce ? 100 : Infinity));
@@ -112,28 +113,36 @@ export function estimate(job: Job, crawl: Workload): Estimate {
       isRecrawl && !renders ? 0 : (1000 * kilobytes * DRAFT.compression) / stack.draftBytesOf(memory),
     );
   const timedCommits = sessions * waitsIn(sessionSeconds, COMMIT_BY_AGE, PACE.poll, PACE.commit);
-  const turnCommits = Math.min(turns - hosts, (sessions * sessionSeconds * 1000) / PACE.poll);
-  const commits = 2 + Math.max(fullDrafts + timedCommits / 2, timedCommits, turnCommits);
+  const mostCommits = (sessions * sessionSeconds * 1000) / PACE.poll;
+  const turnCommits = Math.min(turns - hosts, mostCommits);
+  // Hosts that wait for their delays end together. Those that wait for the CPU end apart, each with a commit.
+  const lastCommits = busy > waiting ? Math.min(atOnce - 1, mostCommits * SHARE_OF_ENDINGS) : 0;
+  const commits =
+    2 + handovers * HANDOVER.commits + lastCommits + Math.max(fullDrafts + timedCommits / 2, timedCommits, turnCommits);
   const hostCommits = Math.min(requests, (commits * atOnce) / fetchers);
   // A lone fetcher's heartbeats stand in for the timed ticks, unless there are sinks to serve.
   const timedTicks =
     fetchers === 1 && job.sinks.length === 0 ? 0 : waitsIn(seconds, WAIT_BY_AGE, PACE.lease, PACE.tick);
-  const ticks = 2 + handovers + timedTicks + (isFitful ? 2 : 1) * (sessions - fetchers);
+  const ticks = 2 + handovers * HANDOVER.ticks + timedTicks + (isFitful ? 2 : 1) * (sessions - fetchers);
   // A short first crawl still has the items that it wrote. A recrawl reads them, a short one by the page of a query.
   const isShort = sessions === fetchers && pages <= fetchers * MOST_REMEMBERED;
   const extraReads = isShort ? -1 : isRecrawl ? 0.6 : 0;
+  // In their first commits nearly every link is new, so several fetchers find the same ones.
+  const contested = isRecrawl ? 0 : Math.min(pages, fetchers * DRAFT.pages) * (1 - 1 / fetchers);
 
   const usage = totalUsage(
     times(pages, USAGE_OF.page),
     times(pages, isRecrawl ? USAGE_OF.carriedUrl : USAGE_OF.newUrl),
     times(pages, { readUnits: extraReads }),
+    times(contested, USAGE_OF.contestedUrl),
+    times(lastCommits, USAGE_OF.lookForHosts),
     times(hosts, USAGE_OF.host),
     times(turns, USAGE_OF.turn),
     times(hostCommits, USAGE_OF.hostInCommit),
     times(isRecrawl ? 2 * commits : 0, { blobGets: 1 }),
     times(commits, USAGE_OF.commit),
     times(sessions + handovers, USAGE_OF.session),
-    times(handovers * HANDOVER_SECONDS, { gbSeconds: billedGigabytes(stack.LIGHT_MEMORY, 'arm64') }),
+    times(handovers * HANDOVER.seconds, { gbSeconds: billedGigabytes(stack.LIGHT_MEMORY, 'arm64') }),
     times(sessions * sessionSeconds, {
       gbSeconds: billedGigabytes(memory, renders ? 'x86_64' : 'arm64'),
       readUnits: 500 / PACE.poll,
@@ -145,5 +154,5 @@ export function estimate(job: Job, crawl: Workload): Estimate {
     // The controller's part of the start and the end. A light fetcher's start takes longer, and costs the same.
     { gbSeconds: (isLight ? START_SECONDS / 2 : 1) * (fullMemory / 1024) },
   );
-  return { pages, seconds: seconds + handovers * HANDOVER_SECONDS, usage };
+  return { pages, seconds: seconds + handovers * HANDOVER.seconds, usage };
 }
