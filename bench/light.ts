@@ -23,7 +23,8 @@ const CASES: [title: string, WebShape, WrittenJob][] = [
 async function peakOf({ cli }: Bench, file: string, pages: number): Promise<number> {
   const stack = await startStack({ onLog() {} });
   try {
-    const peak = watchFetchers(stack);
+    // A full fetcher takes over where the pages need more CPU.
+    const peak = watchFetchers(stack, LIGHT_MEMORY);
     const { stdout } = await measure([...cli, 'crawl', file, '--json', '--stack', stack.stack], stack.env);
     const { succeeded } = (JSON.parse(stdout) as Summary).counts;
     if (succeeded !== pages) throw new Error(`The crawl stored ${succeeded} of ${pages} pages.`);
