@@ -9,6 +9,10 @@ export interface LoginState extends Landing {
   run: number;
   /** How often it has logged in. */
   logins: number;
+  /** When it last did. */
+  at?: number;
+  /** The site has shown that it took the password that time too. */
+  hasWorked?: true;
   /** How many of those logins were made for a page that they left as it was. */
   needless?: number;
   /** The turn that is logging in. Nobody else may before `until`, which is also the wait after a fault. */

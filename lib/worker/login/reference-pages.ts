@@ -6,6 +6,7 @@ import { read, update } from '../../backends/table.ts';
 import type { LoginSettings } from '../../job/login.ts';
 import { AUDIENCE, type Audience, audienceOf } from '../../login/audience.ts';
 import { documentOf } from '../../login/log-in.ts';
+import { hostKey } from '../../scope/url.ts';
 import type { OpenHost } from '../host/host.ts';
 import { request } from '../host/request.ts';
 
@@ -30,6 +31,8 @@ export interface ReferencePages {
 
 const MOST_PAGES = 3;
 const MOST_REMEMBERED = 10_000;
+
+export const isOn = (host: OpenHost, url: string): boolean => hostKey(new URL(url)) === host.name;
 
 export function openReferencePages(store: Store, job: string, login: LoginSettings | undefined): ReferencePages {
   const stored = new LRUCache<string, ReferencePage[]>({ max: MOST_REMEMBERED });
@@ -87,19 +90,19 @@ export function openReferencePages(store: Store, job: string, login: LoginSettin
     },
     async check(host, landing) {
       const known = [...(await pagesOf(host.name)), ...(latest.has(host.name) ? [latest.get(host.name)!] : [])];
-      const lesser: string[] = [];
+      const asked = new Map<string, SessionState>();
       for (const page of ranked(known).filter(({ url }) => tells.get(url) !== false)) {
         const state = await stateBy(host, page);
-        if (state === 'over') lesser.push(page.url);
         // Those that showed less while the session lives have themselves changed.
-        if (state === 'alive') for (const url of lesser) tells.set(url, false);
+        if (state === 'alive') for (const url of asked.keys()) tells.set(url, false);
         if (state === 'alive' || state === 'later') return state;
+        asked.set(page.url, state);
       }
-      const isUnasked = landing && !lesser.includes(landing) && tells.get(landing) !== false;
+      const isUnasked = landing && isOn(host, landing) && !asked.has(landing) && tells.get(landing) !== false;
       const audience = isUnasked ? await ask(host, landing) : undefined;
       if (audience === 'later') return audience;
       if (audience === AUDIENCE.member) return 'alive';
-      return lesser.length > 0 ? 'over' : 'unknown';
+      return [...asked.values()].includes('over') ? 'over' : 'unknown';
     },
   };
 }

@@ -43,20 +43,16 @@ async function loggedIn(
   state: LoginState,
 ): Promise<LoginState> {
   try {
-    const {
-      sites,
-      memberPage = state.memberPage,
-      isProven = state.isProven,
-      ...storages
-    } = await attemptLogin(own, host, login, startUrl);
+    const landing = await attemptLogin(own, host, login, startUrl);
     return {
+      ...landing,
       run: state.run,
       logins: state.logins + 1,
+      at: own.backend.clock.now(),
+      hasWorked: landing.isProven,
       needless: state.needless,
-      sites,
-      memberPage,
-      isProven,
-      ...storages,
+      memberPage: landing.memberPage ?? state.memberPage,
+      isProven: landing.isProven ?? state.isProven,
     };
   } catch (error) {
     if (error instanceof LoginInterrupted) return { ...state, holder: undefined, until: undefined };

@@ -2,18 +2,20 @@
 import { readDocument } from '../../archive/bodies.ts';
 import { lastWholeOf, readableOf } from '../../archive/outcome.ts';
 import type { Recall } from '../../archive/recall.ts';
-import type { Backend } from '../../backends/ports.ts';
+import type { Blobs } from '../../backends/ports.ts';
 import type { Document } from '../../document/document.ts';
 import { type Spool, withSpool } from '../../fetch/body/spool.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
 import type { LoginSettings } from '../../job/login.ts';
 import { AUDIENCE, type Audience, audienceOf } from '../../login/audience.ts';
-import { hostKey } from '../../scope/url.ts';
 import type { OpenHost } from '../host/host.ts';
-import { openReferencePages, type ReferencePage } from './reference-pages.ts';
+import { isOn, type ReferencePage, type ReferencePages } from './reference-pages.ts';
 
-/** A `teaser` is known to show less than a member got. An `unsure` page only looks so, and a login would tell. */
-export type TeaserFinding = 'whole' | 'teaser' | 'unsure' | 'later';
+/**
+ * A `teaser` is known to show less than a member got, and with `over` so do other pages. An `unsure` page only looks so,
+ * and a login would tell. A `public` one looks so, though the session was alive afterwards.
+ */
+export type TeaserFinding = 'whole' | 'public' | 'unsure' | 'teaser' | 'over' | 'later';
 
 export interface PageAsSeen {
   served: Document;
@@ -21,15 +23,16 @@ export interface PageAsSeen {
   entry: UrlState;
 }
 
+/** `landing` is the first page of any host that showed a member in this run. */
 export type TeaserTest = (host: OpenHost, page: PageAsSeen, landing: string | undefined) => Promise<TeaserFinding>;
 
 export function teaserTest(
-  { store, blobs }: Backend,
+  blobs: Blobs,
   job: string,
   recall: Recall,
+  references: ReferencePages,
   login: LoginSettings | undefined,
 ): TeaserTest {
-  const references = openReferencePages(store, job, login);
   /** The hosts on which a cookie file's session is over. Nothing renews it, so they need not be asked again. */
   const expired = new Set<string>();
 
@@ -44,18 +47,20 @@ export function teaserTest(
 
   async function judge(host: OpenHost, page: ReferencePage, entry: UrlState, landing?: string): Promise<TeaserFinding> {
     const hasLostMark = async (): Promise<boolean> => page.shown < (await lastAudience(entry));
-    const isBelowOthers = landing !== undefined || page.shown < (await references.bestOf(host.name));
+    // A host that has shown nothing yet is expected to be like the rest of its site.
+    const best = await references.bestOf(host.name);
+    const isBelowOthers = page.shown < best || (landing !== undefined && (!best || isOn(host, landing)));
     if (!isBelowOthers && !(await hasLostMark())) return 'whole';
     if (expired.has(host.name)) return 'teaser';
 
     const session = await references.check(host, landing);
-    if (session === 'alive' || session === 'later') return session === 'alive' ? 'whole' : session;
+    if (session === 'alive' || session === 'later') return session === 'alive' ? 'public' : session;
     if (session === 'unknown' && !(await hasLostMark())) return 'unsure';
     // The site may have changed how it marks its members.
     const isMembers = await references.beatsStranger(host, page);
     if (isMembers) return isMembers === 'later' ? isMembers : 'whole';
     if (!login && session === 'over') expired.add(host.name);
-    return 'teaser';
+    return session === 'over' ? session : 'teaser';
   }
 
   return async (host, { served, shown, entry }, landing) => {
@@ -66,10 +71,9 @@ export function teaserTest(
       shown: audience,
       served: served === shown ? audience : (audienceOf(served, login) ?? AUDIENCE.nobody),
     };
-    const ownLanding = landing && hostKey(new URL(landing)) === host.name ? landing : undefined;
     if (audience === AUDIENCE.member) expired.delete(host.name);
-    const finding = audience === AUDIENCE.member ? 'whole' : await judge(host, page, entry, ownLanding);
-    const isUsable = (finding === 'whole' || finding === 'unsure') && audience > AUDIENCE.stranger;
+    const finding = audience === AUDIENCE.member ? 'whole' : await judge(host, page, entry, landing);
+    const isUsable = ['whole', 'public', 'unsure'].includes(finding) && audience > AUDIENCE.stranger;
     if (isUsable) await references.add(host.name, page);
     return finding;
   };

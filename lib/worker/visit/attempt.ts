@@ -11,7 +11,7 @@ import { withoutFragment } from '../../scope/url.ts';
 import type { OpenHost } from '../host/host.ts';
 import { giveUpIfOutOfPatience } from '../host/probe.ts';
 import { request } from '../host/request.ts';
-import type { MemberDecision, MemberVisit } from '../login/member.ts';
+import type { MemberDecision, MemberVisit } from '../login/member-visit.ts';
 import type { Fetcher } from '../loop/fetcher.ts';
 import { captured, captureOf, isStoredAs, notModified, type VisitResult } from './capture.ts';
 import { answered, asForbidden, asTruncated, retried, retryOf, withoutPage } from './outcomes.ts';
