@@ -49,6 +49,8 @@ export const renamedItem = <T>(partition: string, value: T): T =>
 const FORMER_PARTITIONS: Record<string, string> = { sessions: 'shifts', chunks: 'slips' };
 const RENAMED_PARTITION = /^([^/]*)\/(\d+)\/(sessions|chunks)\b/;
 
+export const isOfEarlierFormat = (run: { format?: number }): boolean => run.format === undefined;
+
 /** What a partition is called in a run that was begun in format 1 or 2. */
 export const formerPartition = (partition: string): string =>
   partition.replace(RENAMED_PARTITION, (_, job, run, name: string) => `${job}/${run}/${FORMER_PARTITIONS[name]}`);
@@ -57,32 +59,44 @@ export const formerPartition = (partition: string): string =>
 export function withStoredNames(store: Store): Store {
   /** `JOB/RUN` of the runs that were seen to have a format of their own. */
   const newerRuns = new Set<string>();
+  /** Another run may take an older one's number, so an answer is shared only while it is awaited. */
+  const reading = new Map<string, Promise<boolean>>();
 
   function loaded<Found extends Item<unknown> | undefined>(items: Found[]): Found[] {
     for (const item of items) {
       if (!item) continue;
       renamedItem(item.partition, item.value);
-      if (item.partition.endsWith('/runs') && (item.value as { format?: number }).format)
+      if (item.partition.endsWith('/runs') && !isOfEarlierFormat(item.value as object))
         newerRuns.add(`${item.partition.slice(0, -'runs'.length)}${Number(item.sort)}`);
     }
     return items;
   }
 
+  function isOlderRun(job: string, run: number): Promise<boolean> {
+    const ofRun = `${job}/${run}`;
+    const answer =
+      reading.get(ofRun) ??
+      store
+        .get([keys.run({ job, run })])
+        .then((items) => loaded(items)[0] !== undefined && !newerRuns.has(ofRun))
+        .finally(() => reading.delete(ofRun));
+    reading.set(ofRun, answer);
+    return answer;
+  }
+
   async function located<Located extends Pick<Key, 'partition'>>(all: readonly Located[]): Promise<readonly Located[]> {
-    const olderRuns = new Map<string, boolean>();
-    let stored: Located[] | undefined;
-    for (const [index, { partition }] of all.entries()) {
-      const [, job, run] = RENAMED_PARTITION.exec(partition) ?? [];
-      const ofRun = `${job}/${run}`;
-      if (!job || newerRuns.has(ofRun)) continue;
-      if (!olderRuns.has(ofRun)) {
-        const [item] = loaded(await store.get([keys.run({ job, run: Number(run) })]));
-        olderRuns.set(ofRun, item !== undefined && !newerRuns.has(ofRun));
-      }
-      if (olderRuns.get(ofRun))
-        (stored ??= [...all])[index] = { ...all[index]!, partition: formerPartition(partition) };
-    }
-    return stored ?? all;
+    const unsure = (partition: string): RegExpExecArray | undefined => {
+      const match = RENAMED_PARTITION.exec(partition);
+      return match && !newerRuns.has(`${match[1]}/${match[2]}`) ? match : undefined;
+    };
+    if (!all.some(({ partition }) => unsure(partition))) return all;
+    return Promise.all(
+      all.map(async (key) => {
+        const [, job, run] = unsure(key.partition) ?? [];
+        const isOlder = job !== undefined && (await isOlderRun(job, Number(run)));
+        return isOlder ? { ...key, partition: formerPartition(key.partition) } : key;
+      }),
+    );
   }
 
   return {

@@ -27,7 +27,9 @@ const parsed = new LRUCache<string, ContentType>({
 
 export function parseContentType(values: string[] = []): ContentType {
   const key = values.join('\n');
-  const contentType = parsed.get(key) ?? lastTypeIn(values);
+  const known = parsed.get(key);
+  if (known) return known;
+  const contentType = lastTypeIn(values);
   parsed.set(key, contentType);
   return contentType;
 }

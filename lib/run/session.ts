@@ -5,6 +5,7 @@
 import type { Commit } from '../archive/commits.ts';
 import { keys } from '../backends/layout.ts';
 import type { Backend, RunRef } from '../backends/ports.ts';
+import { isOfEarlierFormat } from '../backends/stored-names.ts';
 import { randomId, update } from '../backends/table.ts';
 import type { Job } from '../job/schema.ts';
 import { type Draft, newDraft, planOf } from './draft.ts';
@@ -132,7 +133,7 @@ export async function openSession(
     totals: () => state.totals,
     draft: (job) => newDraft(ref, job, `${id}-${(drafts++).toString(36).padStart(4, '0')}`, clock.now()),
     async commit(draft, job) {
-      const plan = { ...planOf(draft, job, id, clock.now()), mayJoin: run.format !== undefined };
+      const plan = { ...planOf(draft, job, id, clock.now()), mayJoin: !isOfEarlierFormat(run) };
       const pending = await draft.segment.put(backend.blobs, () => plan);
       await save(({ commits }) => ({ pending, commits: commits + 1 }));
       const commit = await rollForward(backend, ref, plan, pending, draft);

@@ -1,6 +1,7 @@
 import { queuedOf } from '../../archive/outcome.ts';
 import type { Backend } from '../../backends/ports.ts';
 import { costOf } from '../../backends/prices.ts';
+import { isOfEarlierFormat } from '../../backends/stored-names.ts';
 import type { FilledFields } from '../../pipeline/filled-fields.ts';
 import { isFailure } from '../../run/failure.ts';
 import { liveTotals } from '../../run/recovery.ts';
@@ -48,7 +49,7 @@ export async function summaryOf(backend: Backend, run: Run): Promise<Summary> {
     exit: run.exit ?? null,
     reason: run.reason,
     counts: { discovered, queued: Math.max(0, queuedOf(counts)), future, succeeded, failed, disregarded, bytes },
-    fetched: run.format ? { pages: succeeded - parts, unchanged, parts } : { pages: succeeded },
+    fetched: isOfEarlierFormat(run) ? { pages: succeeded } : { pages: succeeded - parts, unchanged, parts },
     ...(run.state === 'FINISHED' && isFailure(run) && { failure: true }),
     startedAt: new Date(run.startedAt).toISOString(),
     endedAt: run.endedAt === undefined ? undefined : new Date(run.endedAt).toISOString(),
