@@ -5,9 +5,11 @@ import type { Document } from './document.ts';
 /** What a reader sees of a page, with white space collapsed. */
 export interface VisibleText {
   title: string;
-  /** The first `h1`. */
+  /** The first `h1`. One that holds a link and stands before `main` is the site's name, and gives way to the first in there. */
   heading: string;
   text: string;
+  /** How much of the text is in `main`, or all of it on a page without one. */
+  mainLength: number;
   /** A fingerprint of what lies past the limits on size, so that a change there is still noticed. */
   rest?: string;
 }
@@ -47,6 +49,9 @@ export function visibleText(page: Document, onLink?: (link: VisibleLink) => void
   let link: VisibleLink | undefined;
   let unseen: { tag: string; depth: number } | undefined;
   let heading: 'ahead' | 'open' | 'behind' = 'ahead';
+  let isSiteName = false;
+  /** Where in the text it starts and ends. */
+  let main: { from: number; to?: number } | undefined;
   let rest: Hash | undefined =
     page.size > MAX_BYTES ? createHash('sha1').update(page.body.subarray(MAX_BYTES)) : undefined;
 
@@ -75,6 +80,11 @@ export function visibleText(page: Document, onLink?: (link: VisibleLink) => void
     else if (UNSEEN.has(tag) || (hidden && !VOID.has(tag) && !OPEN_ENDED.has(tag))) unseen = { tag, depth: 1 };
     else if (tag === 'h1' && heading === 'ahead') heading = 'open';
     else if (separatesWords(tag)) add(' ');
+    if (unseen) return;
+    if (tag === 'main') main ??= { from: seen.text.length };
+    else if (tag === 'a') isSiteName ||= heading === 'open' && !main;
+    else if (tag === 'h1' && isSiteName && main && main.to === undefined)
+      [heading, seen.heading, isSiteName] = ['open', '', false];
   };
   const ignore = (): void => {};
   const tokenizer = new Tokenizer(
@@ -107,6 +117,7 @@ export function visibleText(page: Document, onLink?: (link: VisibleLink) => void
         const name = html.slice(start, end).toLowerCase();
         if (name === unseen?.tag && --unseen.depth === 0) unseen = undefined;
         if (name === 'h1' && heading === 'open') heading = 'behind';
+        if (name === 'main' && main && !unseen) main.to = seen.text.length;
         if (name === 'a') closeLink();
         if (separatesWords(name)) add(' ');
       },
@@ -121,10 +132,12 @@ export function visibleText(page: Document, onLink?: (link: VisibleLink) => void
   );
   tokenizer.write(html);
   tokenizer.end();
+  const text = collapse(seen.text);
   return {
     title: collapse(seen.title),
     heading: collapse(seen.heading),
-    text: collapse(seen.text),
+    text,
+    mainLength: main ? collapse(seen.text.slice(main.from, main.to)).length : text.length,
     ...(rest && { rest: rest.digest('hex').slice(0, 12) }),
   };
 }

@@ -100,6 +100,21 @@ describe.each(KINDS)('a paywall on %s', (kind) => {
     expect([counts.succeeded, counts.failed, site.logins()]).toEqual([10, 0, 1]);
   });
 
+  it.for(['link', 'none'])(
+    'keeps a page that turns into a denial with status 200, where the mark is: %s',
+    async (mark) => {
+      const site = await startPaywall(MARKS[mark]);
+      const [name, job] = [`denied-${mark}`, jobFile(site, { login: site.login })];
+      await cli.crawl(name, job);
+      const denial = `<h1><a href="/">Club</a></h1>${site.forMember}<main><h1>Permission Denied</h1><p>Sorry.</main>`;
+      Object.assign(site.routes, { '/2': denial, '/new': denial });
+      site.articles = [...ARTICLES, '/new'];
+      expect(await cli.crawl(name, job)).toMatchObject({ gaps: { login: 2 }, warnings: [] });
+      expect([await stories(name), site.logins()]).toEqual([whole, 2]);
+      expect(await cli.rows('export', name, '--format', 'changes')).toEqual([]);
+    },
+  );
+
   it('notices the end of a session where the first pages are the same for everyone', async () => {
     const open = { '/': links('/about', '/terms', ...ARTICLES), '/about': 'About us', '/terms': 'Terms' };
     const site = await startPaywall(MARKS.none, { lasts: 2, open });

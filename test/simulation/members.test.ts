@@ -42,6 +42,12 @@ it('does not log in for each broken link of a host that shows members no mark', 
   expect(result.logins).toBeLessThanOrEqual(4);
 });
 
+it.for([403, 404])('does not log in for each page of a host that has come to answer members %i', async (status) => {
+  const result = await crawlAsMember({ ...USUAL, pages: 30, closes: { host: 'h1.club.example', after: 5, status } });
+  expect(result).toMatchObject({ whole: 65, failed: 0 });
+  expect(result.logins).toBeLessThanOrEqual(5);
+});
+
 it.for(['redirect', '404', 'teaser'])('goes on after pages that end the session with a %s', async (denial) => {
   const site = { ...USUAL, hosts: 1, staffPages: 5, endsSessionOnStaffPage: true, denial };
   expect(await crawlAsMember(site)).toMatchObject({ whole: 8, failed: 5 });

@@ -48,7 +48,10 @@ export function generateSite(dice) {
   };
 }
 
-/** After `passwordLasts` logins it gives no more sessions, and does not say so. `plainHost` shows members no mark. */
+/**
+ * After `passwordLasts` logins it gives no more sessions, and does not say so. `plainHost` shows members no mark, and the
+ * host that `closes` answers them with a `status` once it has given so many pages.
+ */
 function serveSite(site) {
   const sessions = [];
   const whole = new Set();
@@ -76,6 +79,11 @@ function serveSite(site) {
     if (pathname.startsWith('/staff/') && site.endsSessionOnStaffPage) sessions[id].pages = Infinity;
     if (pathname.startsWith('/staff/')) return responseOf(...DENIALS.redirect);
     if (pathname.startsWith('/x/')) return responseOf(404, 'Not found');
+    if (
+      hostname === site.closes?.host &&
+      [...whole].filter((page) => page.includes(hostname)).length >= site.closes.after
+    )
+      return responseOf(site.closes.status, 'No');
     sessions[id].pages++;
     whole.add(url);
     const page = (hostname === site.plainHost ? '' : '<a class=me href=/logout>Leave</a>') + links.flat().join('');

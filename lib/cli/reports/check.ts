@@ -50,9 +50,10 @@ export const run = (flags: RunFlags, name: string): Promise<void> =>
     for (const line of lines) await printLine(line);
     const subject = `The archive of run ${run.run} of ${name}`;
     const views = counted(others.length, 'view or action', 'views and actions');
+    const least = waiting > 0 ? 'at least ' : '';
     if (likely.length > 0)
-      say(`${subject} lacks ${counted(likely.length, 'URL')}${others.length > 0 ? `, besides ${views}` : ''}.`);
-    else if (others.length > 0) say(`${subject} lacks only ${views}.`);
+      say(`${subject} lacks ${least}${counted(likely.length, 'URL')}${others.length > 0 ? `, besides ${views}` : ''}.`);
+    else if (others.length > 0 && waiting === 0) say(`${subject} lacks only ${views}.`);
     else if (waiting === 0) say(`${subject} lacks nothing that its pages name and its scope takes.`);
     if (waiting > 0)
       say(`${counted(waiting, 'URL is', 'URLs are')} still queued. "gossamer frontier list" shows them.`);

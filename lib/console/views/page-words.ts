@@ -73,7 +73,7 @@ const PHRASES: [RegExp, string | ((whole: string, ...groups: string[]) => string
     '',
   ],
   [/Crawl it with --max-cost above/g, `Raise ${setting('limits.cost')} above`],
-  [/Set "login", "fetch.cookies" or "fetch.auth",/g, 'Fill in “Login” in Settings,'],
+  [/"login", "fetch.auth" or unexpired "fetch.cookies",/g, 'a “Login” in Settings,'],
   [/name the text with "content"\. An article's "problem" says more/g, 'pick the text with “Pick from a page” there'],
   [/Check the selectors\./g, '“Pick from a page” in Settings shows what the page gives now.'],
   [/ "gossamer seeds list \S+" shows them\./g, ''],

@@ -1,6 +1,6 @@
 /** What a page's records, or else its text, mean beside what the page had before. */
 import type { Document } from '../../document/document.ts';
-import { saysNotFound } from '../error-pages/not-found.ts';
+import { saysNotFound } from '../error-pages/every-page.ts';
 import type { ErrorPage } from '../error-pages/wording.ts';
 import type { Findings } from '../findings.ts';
 import type { Extracted, Fields, PageState } from '../records.ts';

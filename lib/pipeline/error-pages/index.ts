@@ -2,9 +2,10 @@
 import type { Document } from '../../document/document.ts';
 import type { VisibleText } from '../../document/visible-text.ts';
 import { byStatus, byTemplate, isBareCaptcha, isGuardPage } from './markup.ts';
-import { type ErrorPage, HEADINGS, SENTENCES } from './wording.ts';
+import { DENIAL, type ErrorPage, HEADINGS, SENTENCES } from './wording.ts';
 
 const SHORT_TEXT = 600;
+const SHORT_DENIAL = 300;
 export const SMALL_BODY = 32_768;
 const SEARCHED_BYTES = 500_000;
 const GUARD_HEADERS = ['cf-mitigated', 'x-amzn-waf-action', 'x-vercel-mitigated', 'sg-captcha'];
@@ -25,10 +26,21 @@ export function byHead({ url, head: { status, headers } }: Document): ErrorPage 
   return status === 200 || status === 203 ? undefined : byStatus(status);
 }
 
+const partsOf = (heading: string): string[] =>
+  plain(heading.slice(0, 300))
+    .split(/ [-–—|·•] |[:|!.] |[｜：]/)
+    .map((part) => part.trim());
+
 export function byHeading(heading: string): ErrorPage | undefined {
-  const parts = plain(heading.slice(0, 300)).split(/ [-–—|·•] |[:|!.] |[｜：]/);
-  return HEADINGS.find(([, phrases]) => parts.some((part) => phrases.test(part.trim())))?.[0];
+  const parts = partsOf(heading);
+  return HEADINGS.find(([, phrases]) => parts.some((part) => phrases.test(part)))?.[0];
 }
+
+export const isDenialHeading = (heading: string): boolean => partsOf(heading).some((part) => DENIAL.test(part));
+
+/** Whether a page says, and little else, that its reader lacks the right to it. */
+export const isDenial = ({ heading, mainLength }: VisibleText): boolean =>
+  mainLength <= SHORT_DENIAL && isDenialHeading(heading);
 
 /** Cheap enough for every page of a plain crawl: it passes over all but small pages, and decodes only their titles. */
 export function looksLikeChallenge(body: Buffer): boolean {
@@ -55,6 +67,7 @@ export function byErrorNumber({ url }: Document, { title, heading }: VisibleText
 /** What a short page says or shows. A long one may do so in passing. */
 export function byHints(page: Document, seen: VisibleText): ErrorPage | undefined {
   const { text } = seen;
+  if (isDenial(seen)) return 'blocked';
   if (text.length > SHORT_TEXT) return undefined;
   if (isBareCaptcha(markupOf(page.body))) return 'blocked';
   if (text === '') return 'unavailable';

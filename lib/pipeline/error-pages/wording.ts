@@ -29,21 +29,39 @@ const NOT_FOUND = `(?:diese[rs]? |die |das |der )?(?:seite|produkt|artikel) (?:(
   (?:страница|товар) не найдена?|сторінк[ау] не знайден[ао]|(?:お探しの)?(?:ページ|商品)[がは]見つかりません(?:でした)?
   (?:页面|商品|頁面)(?:不存在|未找到)|找不到(?:页面|頁面)|페이지를 찾을 수 없습니다|الصفحة غير موجودة`;
 
+const ACCESS_DENIED = `access (?:to this page has been )?(?:denied|blocked|restricted)|(?:403 )?forbidden
+  zugriff verweigert|accès (?:refusé|bloqué|interdit)|acceso (?:denegado|bloqueado)|accesso negato|acesso (?:negado|bloqueado)
+  toegang geweigerd|odmowa dostępu|åtkomst nekad|доступ (?:запрещ[её]н|ограничен)|erişim engellendi|アクセスが拒否されました|访问被拒绝`;
+
+/** What a wiki says of a page that was deleted, or never written. */
+const UNWRITTEN = `(?:this|that|the) (?:page|topic|article) does(?: not|n't) (?:exist yet|yet exist)
+  (?:diese[rs]? )?(?:seite|thema|artikel) existiert noch nicht|(?:cette page|ce sujet|cet article) n'existe pas encore
+  est[ae] (?:página|tema|artículo) (?:no existe todavía|(?:aún|todavía) no existe)|es[st][ae] (?:página|tópico) ainda não existe
+  quest[ao] (?:pagina|argomento) non esiste ancora|(?:deze pagina|dit onderwerp) bestaat nog niet|ta strona jeszcze nie istnieje
+  эта страница ещ[её] не существует|この(?:ページ|項目)はまだ存在しません|该(?:页面|主题)尚不存在`;
+
+/** Manuals have pages with these headings too, so they count only over a short text. */
+export const DENIAL = wholly(`
+  ${ACCESS_DENIED}
+  permissions? (?:denied|error)|(?:insufficient|no) (?:permissions?|rights|privileges)|(?:not |un)authori[sz]ed
+  you(?: are|'re) not (?:authori[sz]ed|allowed) to .{0,40}|you do(?: not|n't) have (?:permission|access) to .{0,40}
+  zugang verweigert|keine berechtigung|(?:autorisation|permission) refusée|permiso denegado|permesso negato|permissão negada
+  geen toegang|brak (?:dostępu|uprawnień)|недостаточно прав|権限がありません|拒绝授权|没有权限`);
+
 export const HEADINGS: [ErrorPage, RegExp][] = [
   [
     'blocked',
     wholly(`
       just a moment|one moment,? please|one more step|attention required|pardon our interruption|ddos-guard
-      access (?:to this page has been )?(?:denied|blocked|restricted)|(?:403 )?forbidden|request (?:rejected|blocked)
+      ${ACCESS_DENIED}|request (?:rejected|blocked)
       (?:robot|bot|security|human|browser) (?:check(?:point)?|verification|challenge)|captcha|verification required
       are you (?:a )?(?:robot|human)|robot or human|(?:please )?verify(?:ing)? (?:that )?you(?: are|'re) .{0,20}
       checking your browser.{0,60}|making sure you're not a bot|you(?: have|'ve) been blocked|too many requests
-      (?:nur )?einen moment(?:,? bitte)?|zugriff verweigert|sicherheits(?:über)?prüfung|sind sie ein (?:mensch|roboter)
-      un instant|accès (?:refusé|bloqué|interdit)|vérification de sécurité|êtes-vous un (?:humain|robot)
-      un momento|acceso (?:denegado|bloqueado)|verificación de seguridad|eres (?:un robot|humano)|ci siamo quasi|accesso negato
-      um momento|acesso (?:negado|bloqueado)|even geduld|toegang geweigerd|cierpliwości|odmowa dostępu|åtkomst nekad
-      один момент|доступ (?:запрещ[её]н|ограничен)|вы не робот|проверка браузера|bir dakika lütfen|erişim engellendi
-      しばらくお待ちください|アクセスが拒否されました|请稍候|請稍候|访问被拒绝|(?:安全|人机)验证|잠시만 기다리십시오`),
+      (?:nur )?einen moment(?:,? bitte)?|sicherheits(?:über)?prüfung|sind sie ein (?:mensch|roboter)
+      un instant|vérification de sécurité|êtes-vous un (?:humain|robot)
+      un momento|verificación de seguridad|eres (?:un robot|humano)|ci siamo quasi
+      um momento|even geduld|cierpliwości|один момент|вы не робот|проверка браузера|bir dakika lütfen
+      しばらくお待ちください|请稍候|請稍候|(?:安全|人机)验证|잠시만 기다리십시오`),
   ],
   [
     'unavailable',
@@ -64,6 +82,7 @@ export const HEADINGS: [ErrorPage, RegExp][] = [
       404(?: error)?|(?:(?:page|product|item|article|listing|file) )?not found|410 gone
       (?:this |that |the )?(?:page|product|item|article|listing) (?:is |was |has been )?(?:no longer (?:available|exists|sold)|removed|discontinued|does(?: not|n't) exist|(?:could|can) ?(?:not|n't|'t) be found)
       we (?:could|can) ?(?:not|n't|'t) find (?:that|this|the) (?:page|product|item).{0,30}|no longer available
+      ${UNWRITTEN}
       ${NOT_FOUND}`),
   ],
 ];

@@ -20,7 +20,7 @@ export const CAUSES: Record<Cause, Wording> = {
   damaged: { what: 'lost with a damaged or missing file', mend: 'Crawl again, and they are fetched in full.' },
   login: {
     what: 'behind a login',
-    mend: 'Set "login", "fetch.cookies" or "fetch.auth", with an account that may read them.',
+    mend: 'They need "login", "fetch.auth" or unexpired "fetch.cookies", of an account that may read them.',
   },
   challenge: {
     what: 'behind a bot challenge or a refusal',
@@ -82,7 +82,11 @@ export const CAUSES: Record<Cause, Wording> = {
   },
   robots: { what: 'forbidden by robots.txt', isQuiet: true },
   broken: { what: 'missing on the site itself', isQuiet: true },
-  unfetched: { what: 'not fetched yet', mend: 'Let the run finish, or raise the limit that ended it.', isQuiet: true },
+  unfetched: {
+    what: 'not fetched yet',
+    mend: 'Let the run finish. If a limit or a fault has ended it, mend that and crawl again.',
+    isQuiet: true,
+  },
   unimported: { what: 'in none of the imported files', mend: 'Crawl the job to go on from them.', isQuiet: true },
   'embeds-off': {
     what: 'not asked for, since the job takes no images, styles or scripts',

@@ -9,13 +9,15 @@ import { usesBrowser } from '../../job/needs.ts';
 import { AUDIENCE } from '../../login/audience.ts';
 import { documentOf, refusal } from '../../login/log-in.ts';
 import { looksRedacted } from '../../login/redact.ts';
-import { type SessionSign, signOf } from '../../login/signs.ts';
+import { type SessionSign, showsMember, signOf } from '../../login/signs.ts';
+import { saysDenied } from '../../pipeline/error-pages/every-page.ts';
 import { isChallenge } from '../../pipeline/error-pages/index.ts';
 import { failRun } from '../../run/run.ts';
 import { siteOf } from '../../scope/url.ts';
 import type { OpenHost } from '../host/host.ts';
 import type { Jars } from '../host/jars.ts';
 import type { RenderedPage } from '../render/types.ts';
+import { FORBIDDEN } from '../visit/outcomes.ts';
 import { asShown } from './as-shown.ts';
 import type { LoginSession } from './attempt.ts';
 import type { ReferencePages } from './reference-pages.ts';
@@ -56,6 +58,9 @@ const SHORTEST_SESSION = 600_000;
 const REFUSED = 'the site refuses it even after a login';
 const TEASER = 'it looks as it does to strangers, even after a login. If the site has a new look, set login.loggedIn';
 const REFUSALS = new Set([400, 401, 403, 404, 410]);
+
+const isDenial = async (page: Document): Promise<boolean> =>
+  page.head.status === 200 && (await saysDenied(page)) && !isChallenge(page);
 
 export function beginVisit(member: Member, host: OpenHost, entry: UrlState): MemberVisit {
   const { backend, session, job, jars, shared, references, findTeaser } = member;
@@ -102,7 +107,10 @@ export function beginVisit(member: Member, host: OpenHost, entry: UrlState): Mem
         ? (isProven ?? logins < MOST_UNPROVEN_LOGINS[sign])
         : isProven && sign === 'denial' && refetches.own < MOST_REFETCHES.own;
     if (!login || !mayTry || !(isSure || mayGuess(sign))) return undefined;
-    return (await shared.renew(host, entry, logins)) ? again('own') : 'later';
+    if (!(await shared.renew(host, entry, logins))) return 'later';
+    // Either this URL ends the session, or the pages that are asked have themselves gone or been closed to the member.
+    if (refetches.own > 0 && isOver && state().hasWorked) await references.forgetUnlessAlive(host);
+    return again('own');
   }
 
   async function denied(sign: SessionSign, reason = REFUSED): Promise<MemberDecision> {
@@ -114,7 +122,7 @@ export function beginVisit(member: Member, host: OpenHost, entry: UrlState): Mem
   }
 
   /** Asking for a page that is known to show members something costs less than a login, and is no risk. */
-  async function judgeByCheck(sign: SessionSign): Promise<MemberDecision> {
+  async function judgeByCheck(sign: SessionSign, page: Document): Promise<MemberDecision> {
     const found = await references.check(host, state().memberPage);
     if (found === 'later') return found;
     const newer = await afterNewerLogin();
@@ -122,7 +130,7 @@ export function beginVisit(member: Member, host: OpenHost, entry: UrlState): Mem
     if (found === 'alive') return denied(state().logins > logins ? 'denial' : sign);
     const isOver = found === 'over' || (await references.bestOf(host.name)) === AUDIENCE.member;
     // What a stranger is answered is never the page.
-    const known = isOver ? 'denial' : sign;
+    const known = isOver && !isChallenge(page) ? 'denial' : sign;
     return (await afterOwnLogin(known, isOver)) ?? denied(known);
   }
 
@@ -132,10 +140,11 @@ export function beginVisit(member: Member, host: OpenHost, entry: UrlState): Mem
     const newer = await afterNewerSession();
     if (newer || !login) return newer ?? denied(sign);
     // An app's markup may hold its way to log out whether or not the session lives, so asking for that proves nothing.
-    const isByScript = (sign === 'denial' || status >= 300) && !signOf(served, login, true);
+    const isByScript =
+      (sign === 'denial' || status >= 300) && !signOf(served, login, true) && !(await isDenial(served));
     if (isByScript && mayGuess(sign)) return (await afterOwnLogin(sign)) ?? denied(sign);
     if (sign === 'doubt' && status === 404 && !state().memberPage && !login.loggedIn) return 'accepted';
-    return judgeByCheck(sign);
+    return judgeByCheck(sign, page);
   }
 
   /** Returns `undefined` for a page that is all that a member gets. */
@@ -152,12 +161,14 @@ export function beginVisit(member: Member, host: OpenHost, entry: UrlState): Mem
   /** `shown` is absent while a script may yet add what members see. */
   async function judge(served: Document, shown: Document | undefined): Promise<MemberDecision> {
     const page = shown ?? served;
-    const sign = hasSession() ? signOf(page, login, !shown) : undefined;
+    const isDenied = hasSession() && shown !== undefined && (await isDenial(shown));
+    const sign = isDenied ? 'denial' : hasSession() ? signOf(page, login, !shown) : undefined;
     if (sign !== 'denial' && REFUSALS.has(page.head.status) && looksRedacted(entry.url))
       return { denied: "its address held the password or the session's key, which was overwritten" };
     if (!hasSession()) return 'accepted';
     const decision = sign ? await judgeSign(sign, served, page) : shown && (await judgeControls(served, shown));
     if (!decision) await shared.noteMemberPage(page, wasDenied && shown !== undefined);
+    if (isDenied && typeof decision === 'object' && showsMember(page, login)) return { denied: FORBIDDEN };
     return decision ?? 'accepted';
   }
 

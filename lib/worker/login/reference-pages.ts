@@ -25,6 +25,8 @@ export interface ReferencePages {
   add(host: string, page: ReferencePage): Promise<void>;
   /** `landing` is where the login ended. It may show a member only just then, so it proves no end of the session. */
   check(host: OpenHost, landing: string | undefined): Promise<SessionState | 'later'>;
+  /** For a session that is known to be alive: if no page of the host shows that, they tell nothing any more. */
+  forgetUnlessAlive(host: OpenHost): Promise<void>;
   /** Whether a request without cookies gets less than the page did. */
   beatsStranger(host: OpenHost, page: ReferencePage): Promise<boolean | 'later'>;
 }
@@ -79,7 +81,25 @@ export function openReferencePages(store: Store, job: string, login: LoginSettin
     return isTelling ? 'alive' : 'unknown';
   }
 
+  async function check(host: OpenHost, landing?: string): Promise<SessionState | 'later'> {
+    const known = [...(await pagesOf(host.name)), ...(latest.has(host.name) ? [latest.get(host.name)!] : [])];
+    const asked = new Map<string, SessionState>();
+    for (const page of ranked(known).filter(({ url }) => tells.get(url) !== false)) {
+      const state = await stateBy(host, page);
+      // Those that showed less while the session lives have themselves changed.
+      if (state === 'alive') for (const url of asked.keys()) tells.set(url, false);
+      if (state === 'alive' || state === 'later') return state;
+      asked.set(page.url, state);
+    }
+    const isUnasked = landing && isOn(host, landing) && !asked.has(landing) && tells.get(landing) !== false;
+    const audience = isUnasked ? await ask(host, landing) : undefined;
+    if (audience === 'later') return audience;
+    if (audience === AUDIENCE.member) return 'alive';
+    return [...asked.values()].includes('over') ? 'over' : 'unknown';
+  }
+
   return {
+    check,
     beatsStranger,
     bestOf: async (host) => Math.max(AUDIENCE.nobody, ...(await pagesOf(host)).map(({ shown }) => shown)) as Audience,
     async add(host, page) {
@@ -88,21 +108,11 @@ export function openReferencePages(store: Store, job: string, login: LoginSettin
       if (withPage(await pagesOf(host)).includes(page))
         stored.set(host, await update(store, keys.referencePages(job, host), withPage));
     },
-    async check(host, landing) {
-      const known = [...(await pagesOf(host.name)), ...(latest.has(host.name) ? [latest.get(host.name)!] : [])];
-      const asked = new Map<string, SessionState>();
-      for (const page of ranked(known).filter(({ url }) => tells.get(url) !== false)) {
-        const state = await stateBy(host, page);
-        // Those that showed less while the session lives have themselves changed.
-        if (state === 'alive') for (const url of asked.keys()) tells.set(url, false);
-        if (state === 'alive' || state === 'later') return state;
-        asked.set(page.url, state);
-      }
-      const isUnasked = landing && isOn(host, landing) && !asked.has(landing) && tells.get(landing) !== false;
-      const audience = isUnasked ? await ask(host, landing) : undefined;
-      if (audience === 'later') return audience;
-      if (audience === AUDIENCE.member) return 'alive';
-      return [...asked.values()].includes('over') ? 'over' : 'unknown';
+    async forgetUnlessAlive(host) {
+      const state = await check(host);
+      if (state === 'alive' || state === 'later') return;
+      latest.delete(host.name);
+      stored.set(host.name, await update<ReferencePage[]>(store, keys.referencePages(job, host.name), () => []));
     },
   };
 }

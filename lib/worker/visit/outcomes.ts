@@ -55,9 +55,11 @@ export function retryOf(outcome: Outcome, reply: Reply, retries: number): Outcom
 export const asTruncated = (outcome: Outcome, { status, notes }: Response): Outcome =>
   withNotes({ ...outcome, disposition: 'succeeded', code: status, reason: undefined }, ...notes, 'truncated');
 
+export const FORBIDDEN = 'the account may not read it';
+
 /** The site knows the member and refuses the page, which is no block on the crawler. */
 export const asForbidden = (outcome: Outcome): Outcome =>
-  withNotes({ ...outcome, blocked: undefined, reason: 'the account may not read it' }, 'login');
+  withNotes({ ...outcome, blocked: undefined, reason: FORBIDDEN }, 'login');
 
 /** What the stored body gave holds for as long as it stands. */
 export function withStoredFindings(outcome: Outcome, before: Outcome): Outcome {

@@ -7,6 +7,8 @@ import { jsonLd, pageOf, pipelineOf, product, URL_OF_PAGE, visits } from '../pag
 const products = { extract: 'product' };
 const selectors = { extract: { type: 'selectors', fields: { name: 'h1', price: '.price', stock: '.stock' } } };
 const plain = (price, more = '') => `<h1>Kettle</h1><p class="price">${price}</p>${more}`;
+const inTheme = (main) =>
+  `<title>Team</title><header><h1><a href="/">Team</a></h1>${'<p>Menu entry'.repeat(100)}</header><main>${main}</main>`;
 const kinds = (findings) => findings.changes.map(({ change }) => change);
 const redirect = (status, location) => pageOf('', { status, headers: { location: [location] } });
 
@@ -55,6 +57,7 @@ describe.each([
     ['a challenge in Russian', '<title>Вы не робот?</title><h1>shop.example</h1>', true],
     ['a captcha in any language', '<h1>Subiri kidogo</h1><form><div class="h-captcha"></div></form>', true],
     ["a guard's own markup", '<h1>Subiri</h1><iframe src="/_Incapsula_Resource?CWUDNSAI=9"></iframe>', true],
+    ["a want of rights, below the site's name", inTheme('<h1>Permission Denied</h1><p>Ask an admin.'), true],
     ['maintenance in Italian', '<h1>Sito in manutenzione</h1>', undefined],
     ['an error number in any language', '<h1>Hitilafu 503</h1>', undefined],
     ['a maintenance page', '<h1>We’ll be back soon!</h1>', undefined],
@@ -72,12 +75,28 @@ describe.each([
     ['a permanent redirect', redirect(301, '/kettles')],
     ['a soft 404', '<title>Page not found | Shop</title><h1>Oops</h1>'],
     ['a soft 404 in Japanese', `<h1>お探しのページは見つかりませんでした</h1>${'<p>お茶の店'.repeat(200)}`],
+    ["a soft 404 below the site's name", inTheme('<h1>Page not found</h1>')],
+    ['a page that a wiki lacks', inTheme('<h1>This topic doesn&#039;t exist yet</h1><p>Create it.')],
     ['a soft 404 by its number', '<h1>Hitilafu 404</h1>'],
     ['a soft 404 by its template', `<body class="shop error404"><h1>Samahani</h1>${'<p>Chai'.repeat(200)}`],
     ['a notice', '<h1>Sorry</h1><p>This product is no longer available.</p>'],
   ])('%s removes once, and the return adds', async (_what, gone) => {
     expect((await visits(job, [good, gone, gone, good])).map(kinds)).toEqual([['added'], ['removed'], [], ['added']]);
   });
+});
+
+test('a page that a wiki lacks from the start is not added until it is written', async () => {
+  const pages = ['<h1>Diese Seite existiert noch nicht</h1>', '<h1>Tee</h1>'].map(inTheme);
+  expect((await visits({}, pages)).map(kinds)).toEqual([[], ['added']]);
+});
+
+test.each([
+  ['a long page about a denial', (text) => inTheme(`<h1>Permission denied</h1>${`<p>${text} the owner.`.repeat(30)}`)],
+  ['a section of a page with a heading of its own', (text) => `<h1>Errors</h1><main><h1>Not found</h1>${text}</main>`],
+  ['a later heading in main', (text) => `<main><h1><a href="/e">Errors</a></h1><h1>Not found</h1>${text}</main>`],
+  ['a dialog after main', (text) => `${inTheme(text)}<h1>Something went wrong</h1>`],
+])('%s is a page like any other', async (_what, page) => {
+  expect((await visits({}, ['Check', 'Change'].map(page))).map(kinds)).toEqual([['added'], ['changed']]);
 });
 
 test.each([selectors, {}])('"temporarily unavailable" under the usual heading is news (%#)', async (job) => {
