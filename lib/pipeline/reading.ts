@@ -4,8 +4,9 @@ import { messageOf } from '../errors.ts';
 import { usesBrowser } from '../job/needs.ts';
 import type { Job } from '../job/schema.ts';
 import type { Note } from '../notes.ts';
+import { saysDenied } from './error-pages/every-page.ts';
 import { byHead, looksLikeChallenge } from './error-pages/index.ts';
-import { asksToLogIn } from './error-pages/login-pages.ts';
+import { asksToLogIn, hasPasswordField } from './error-pages/login-pages.ts';
 import type { Extraction } from './extractors/extraction.ts';
 import type { Findings } from './findings.ts';
 import { readLinks } from './links/index.ts';
@@ -33,6 +34,10 @@ export interface PageReader {
 }
 
 const NOTHING: Extraction = { records: [], errors: [] };
+
+/** A bot guard says "Access denied" too, but has no form to log in. */
+const wantsRights = async (page: Document): Promise<boolean> =>
+  (await saysDenied(page)) && (hasPasswordField(page) || !looksLikeChallenge(page.body));
 
 /** A link that the page's own markup does not have is a valve's request. It is made anew in every run. */
 function splitLinks(links: Link[], own: Link[]): { links: Link[]; made: NextRequest[] } {
@@ -65,8 +70,10 @@ export async function openPageReader(job: ReadingJob, valves: UserValves, module
   async function extract(page: Document, had: StoredRecord[], card: Card | undefined): Promise<Extraction> {
     const errorPage = byHead(page);
     if (errorPage) return { ...NOTHING, errorPage };
-    if (!extractors)
-      return page.isHtml && looksLikeChallenge(page.body) ? { ...NOTHING, errorPage: 'blocked' } : NOTHING;
+    if (!extractors) {
+      const isBlocked = page.isHtml && (looksLikeChallenge(page.body) || (await saysDenied(page)));
+      return isBlocked ? { ...NOTHING, errorPage: 'blocked' } : NOTHING;
+    }
     const found = await extractors.extract(page, had);
     return card && cards ? cards.join(page, card, found) : found;
   }
@@ -106,7 +113,7 @@ export async function openPageReader(job: ReadingJob, valves: UserValves, module
         if (message) errors.push({ valve: 'paginate', message });
       }
       if (isPastTheEnd) notes.push('soft-404');
-      if (asksToLogIn(page)) notes.push('login');
+      if (asksToLogIn(page) || (extraction.errorPage === 'blocked' && (await wantsRights(page)))) notes.push('login');
       if (extraction.lacksText) notes.push('text-unread');
       if (paging?.isEndless) notes.push('paging-limit');
       const found = {

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { KINDS } from '../support/backends.ts';
 import { itWithBrowser } from '../support/browser.ts';
 import { scratch, useCli } from '../support/cli.ts';
-import { links, redirect, startSite } from '../support/sites.ts';
+import { links, redirect, startSite, text } from '../support/sites.ts';
 
 const LOG_IN = '<a href="/login">Your account</a>';
 
@@ -114,6 +114,14 @@ describe.each(KINDS)('a paywall on %s', (kind) => {
       expect(await cli.rows('export', name, '--format', 'changes')).toEqual([]);
     },
   );
+
+  it('fetches a feed again that it got just after the session had ended', async () => {
+    const site = await startPaywall(MARKS.link, { lasts: 8 });
+    site.articles = [...ARTICLES, '/feed'];
+    site.routes['/feed'] = ({ headers }) => text(headers.cookie === 'sid=0' ? '[]' : '["news"]', 'application/json');
+    expect((await cli.crawl('feed', jobFile(site, { login: site.login }))).counts.failed).toBe(0);
+    expect([(await cli.ok('get', 'feed', `${site.url}feed`)).stdout, site.logins()]).toEqual(['["news"]', 2]);
+  });
 
   it('notices the end of a session where the first pages are the same for everyone', async () => {
     const open = { '/': links('/about', '/terms', ...ARTICLES), '/about': 'About us', '/terms': 'Terms' };

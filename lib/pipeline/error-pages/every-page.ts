@@ -1,7 +1,7 @@
 /** Recognises "not found" and "permission denied" with status 200, cheaply enough for every page of a plain crawl. */
 import type { Document } from '../../document/document.ts';
 import type { VisibleText } from '../../document/visible-text.ts';
-import { byAnnouncement, byHeading, byHints, isDenial, isDenialHeading } from './index.ts';
+import { byAnnouncement, byHeading, byHints, isChallenge, isDenial, isDenialHeading } from './index.ts';
 
 const TINY_BODY = 2048;
 const SEARCHED_BYTES = 200_000;
@@ -31,8 +31,10 @@ function headingsIn(body: Buffer): string[] {
 const visibleTextOf = async (page: Document): Promise<VisibleText> =>
   (await import('../../document/visible-text.ts')).visibleText(page);
 
+export const mayBeDenial = (page: Document): boolean => page.isHtml && headingsIn(page.body).some(isDenialHeading);
+
 export const saysDenied = async (page: Document): Promise<boolean> =>
-  page.isHtml && headingsIn(page.body).some(isDenialHeading) && isDenial(await visibleTextOf(page));
+  page.head.status === 200 && mayBeDenial(page) && isDenial(page, await visibleTextOf(page)) && !isChallenge(page);
 
 export async function saysNotFound(page: Document, title = ''): Promise<boolean> {
   const { body } = page;

@@ -1,11 +1,13 @@
 /** Recognises what a server sends in place of the page that was asked for. */
 import type { Document } from '../../document/document.ts';
 import type { VisibleText } from '../../document/visible-text.ts';
+import { hasPasswordField } from './login-pages.ts';
 import { byStatus, byTemplate, isBareCaptcha, isGuardPage } from './markup.ts';
 import { DENIAL, type ErrorPage, HEADINGS, SENTENCES } from './wording.ts';
 
 const SHORT_TEXT = 600;
 const SHORT_DENIAL = 300;
+const SHORT_DENIAL_WITH_FORM = 1000;
 export const SMALL_BODY = 32_768;
 const SEARCHED_BYTES = 500_000;
 const GUARD_HEADERS = ['cf-mitigated', 'x-amzn-waf-action', 'x-vercel-mitigated', 'sg-captcha'];
@@ -38,9 +40,9 @@ export function byHeading(heading: string): ErrorPage | undefined {
 
 export const isDenialHeading = (heading: string): boolean => partsOf(heading).some((part) => DENIAL.test(part));
 
-/** Whether a page says, and little else, that its reader lacks the right to it. */
-export const isDenial = ({ heading, mainLength }: VisibleText): boolean =>
-  mainLength <= SHORT_DENIAL && isDenialHeading(heading);
+/** Whether a page says that its reader lacks the right to it, and holds little else but a login form. */
+export const isDenial = (page: Document, { heading, mainLength }: VisibleText): boolean =>
+  isDenialHeading(heading) && mainLength <= (hasPasswordField(page) ? SHORT_DENIAL_WITH_FORM : SHORT_DENIAL);
 
 /** Cheap enough for every page of a plain crawl: it passes over all but small pages, and decodes only their titles. */
 export function looksLikeChallenge(body: Buffer): boolean {
@@ -67,7 +69,7 @@ export function byErrorNumber({ url }: Document, { title, heading }: VisibleText
 /** What a short page says or shows. A long one may do so in passing. */
 export function byHints(page: Document, seen: VisibleText): ErrorPage | undefined {
   const { text } = seen;
-  if (isDenial(seen)) return 'blocked';
+  if (isDenial(page, seen)) return 'blocked';
   if (text.length > SHORT_TEXT) return undefined;
   if (isBareCaptcha(markupOf(page.body))) return 'blocked';
   if (text === '') return 'unavailable';

@@ -2,7 +2,16 @@
 import type { Document } from '../../document/document.ts';
 import { visibleText } from '../../document/visible-text.ts';
 import type { Extracted, StoredRecord } from '../records.ts';
-import { byAnnouncement, byErrorNumber, byHeading, byHints, looksLikeChallenge, SMALL_BODY } from './index.ts';
+import { mayBeDenial } from './every-page.ts';
+import {
+  byAnnouncement,
+  byErrorNumber,
+  byHeading,
+  byHints,
+  isDenial,
+  looksLikeChallenge,
+  SMALL_BODY,
+} from './index.ts';
 import type { ErrorPage } from './wording.ts';
 
 const LONG_ARTICLE = 2000;
@@ -26,7 +35,7 @@ export function detectSoftError(
   canonical?: string,
 ): ErrorPage | undefined {
   if (records.some(isProof)) return undefined;
-  if (looksLikeChallenge(page.body)) return 'blocked';
+  if (looksLikeChallenge(page.body) || (mayBeDenial(page) && isDenial(page, visibleText(page)))) return 'blocked';
   // A large page is not read a second time, unless it had records or its new ones are suspect.
   if (had.length === 0 && page.size > SMALL_BODY && !namesOf(records).some(byHeading)) return undefined;
 

@@ -38,7 +38,8 @@ const UNWRITTEN = `(?:this|that|the) (?:page|topic|article) does(?: not|n't) (?:
   (?:diese[rs]? )?(?:seite|thema|artikel) existiert noch nicht|(?:cette page|ce sujet|cet article) n'existe pas encore
   est[ae] (?:página|tema|artículo) (?:no existe todavía|(?:aún|todavía) no existe)|es[st][ae] (?:página|tópico) ainda não existe
   quest[ao] (?:pagina|argomento) non esiste ancora|(?:deze pagina|dit onderwerp) bestaat nog niet|ta strona jeszcze nie istnieje
-  эта страница ещ[её] не существует|この(?:ページ|項目)はまだ存在しません|该(?:页面|主题)尚不存在`;
+  эта страница ещ[её] не существует|この(?:ページ|項目)はまだ存在しません|[该該此](?:页面|頁面|主题|主題)尚?不存在
+  (?:den här sidan|det här ämnet) finns inte än(?:nu)?`;
 
 /** Manuals have pages with these headings too, so they count only over a short text. */
 export const DENIAL = wholly(`
@@ -46,7 +47,7 @@ export const DENIAL = wholly(`
   permissions? (?:denied|error)|(?:insufficient|no) (?:permissions?|rights|privileges)|(?:not |un)authori[sz]ed
   you(?: are|'re) not (?:authori[sz]ed|allowed) to .{0,40}|you do(?: not|n't) have (?:permission|access) to .{0,40}
   zugang verweigert|keine berechtigung|(?:autorisation|permission) refusée|permiso denegado|permesso negato|permissão negada
-  geen toegang|brak (?:dostępu|uprawnień)|недостаточно прав|権限がありません|拒绝授权|没有权限`);
+  geen toegang|brak (?:dostępu|uprawnień)|недостаточно прав|権限がありません|拒绝授权|没有权限|權限拒絕|拒絕存取|沒有權限`);
 
 export const HEADINGS: [ErrorPage, RegExp][] = [
   [

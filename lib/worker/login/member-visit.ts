@@ -59,9 +59,6 @@ const REFUSED = 'the site refuses it even after a login';
 const TEASER = 'it looks as it does to strangers, even after a login. If the site has a new look, set login.loggedIn';
 const REFUSALS = new Set([400, 401, 403, 404, 410]);
 
-const isDenial = async (page: Document): Promise<boolean> =>
-  page.head.status === 200 && (await saysDenied(page)) && !isChallenge(page);
-
 export function beginVisit(member: Member, host: OpenHost, entry: UrlState): MemberVisit {
   const { backend, session, job, jars, shared, references, findTeaser } = member;
   const { settings: login, state } = shared;
@@ -141,7 +138,7 @@ export function beginVisit(member: Member, host: OpenHost, entry: UrlState): Mem
     if (newer || !login) return newer ?? denied(sign);
     // An app's markup may hold its way to log out whether or not the session lives, so asking for that proves nothing.
     const isByScript =
-      (sign === 'denial' || status >= 300) && !signOf(served, login, true) && !(await isDenial(served));
+      (sign === 'denial' || status >= 300) && !signOf(served, login, true) && !(await saysDenied(served));
     if (isByScript && mayGuess(sign)) return (await afterOwnLogin(sign)) ?? denied(sign);
     if (sign === 'doubt' && status === 404 && !state().memberPage && !login.loggedIn) return 'accepted';
     return judgeByCheck(sign, page);
@@ -161,7 +158,7 @@ export function beginVisit(member: Member, host: OpenHost, entry: UrlState): Mem
   /** `shown` is absent while a script may yet add what members see. */
   async function judge(served: Document, shown: Document | undefined): Promise<MemberDecision> {
     const page = shown ?? served;
-    const isDenied = hasSession() && shown !== undefined && (await isDenial(shown));
+    const isDenied = hasSession() && shown !== undefined && (await saysDenied(shown));
     const sign = isDenied ? 'denial' : hasSession() ? signOf(page, login, !shown) : undefined;
     if (sign !== 'denial' && REFUSALS.has(page.head.status) && looksRedacted(entry.url))
       return { denied: "its address held the password or the session's key, which was overwritten" };

@@ -1,6 +1,6 @@
 /** Notices a page that answers 200 and shows less of a member than the site has shown before. */
 import { readDocument } from '../../archive/bodies.ts';
-import { lastWholeOf, readableOf } from '../../archive/outcome.ts';
+import { isEmbed, lastWholeOf, readableOf } from '../../archive/outcome.ts';
 import type { Recall } from '../../archive/recall.ts';
 import type { Blobs } from '../../backends/ports.ts';
 import type { Document } from '../../document/document.ts';
@@ -25,6 +25,12 @@ export interface PageAsSeen {
 
 /** `landing` is the first page of any host that showed a member in this run. */
 export type TeaserTest = (host: OpenHost, page: PageAsSeen, landing: string | undefined) => Promise<TeaserFinding>;
+
+const DATA_TYPE = /json$|xml$|^text\/(?:csv|calendar|markdown|plain)$/;
+
+/** A feed or an export may leave out what a stranger may not read, and has no controls that would show it. */
+const isData = ({ head, type }: Document, entry: UrlState): boolean =>
+  head.status === 200 && DATA_TYPE.test(type) && !isEmbed(entry);
 
 export function teaserTest(
   blobs: Blobs,
@@ -63,9 +69,15 @@ export function teaserTest(
     return session === 'over' ? session : 'teaser';
   }
 
+  async function judgeData(host: OpenHost, landing?: string): Promise<TeaserFinding> {
+    if (expired.has(host.name)) return 'teaser';
+    const session = await references.check(host, landing);
+    return session === 'alive' ? 'public' : session === 'unknown' ? 'whole' : session;
+  }
+
   return async (host, { served, shown, entry }, landing) => {
     const audience = audienceOf(shown, login);
-    if (!audience) return 'whole';
+    if (!audience) return isData(shown, entry) ? judgeData(host, landing) : 'whole';
     const page = {
       url: shown.url,
       shown: audience,

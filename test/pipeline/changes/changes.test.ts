@@ -58,6 +58,11 @@ describe.each([
     ['a captcha in any language', '<h1>Subiri kidogo</h1><form><div class="h-captcha"></div></form>', true],
     ["a guard's own markup", '<h1>Subiri</h1><iframe src="/_Incapsula_Resource?CWUDNSAI=9"></iframe>', true],
     ["a want of rights, below the site's name", inTheme('<h1>Permission Denied</h1><p>Ask an admin.'), true],
+    [
+      'a denial with a login form',
+      inTheme(`<h1>Zugang verweigert</h1>${'<p>Bitte anmelden.'.repeat(30)}<input type=password>`),
+      true,
+    ],
     ['maintenance in Italian', '<h1>Sito in manutenzione</h1>', undefined],
     ['an error number in any language', '<h1>Hitilafu 503</h1>', undefined],
     ['a maintenance page', '<h1>We’ll be back soon!</h1>', undefined],
@@ -83,6 +88,15 @@ describe.each([
   ])('%s removes once, and the return adds', async (_what, gone) => {
     expect((await visits(job, [good, gone, gone, good])).map(kinds)).toEqual([['added'], ['removed'], [], ['added']]);
   });
+});
+
+test.each([{}, { extract: 'article' }])('a denial in the first run is no page, and wants a login (%#)', async (job) => {
+  const [denied, granted] = await visits(
+    job,
+    ['<h1>權限拒絕</h1><p>抱歉', '<h1>Tea</h1><p>Warm the pot.'].map(inTheme),
+  );
+  expect([kinds(denied), kinds(granted)]).toEqual([[], ['added']]);
+  expect(denied.notes).toContain('login');
 });
 
 test('a page that a wiki lacks from the start is not added until it is written', async () => {
