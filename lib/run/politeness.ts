@@ -13,7 +13,7 @@ const FETCH_TIME_FACTOR = 5;
 export const SHORTEST_DELAY = 1000;
 /** A browser would ask for all of a page's parts at once. */
 const SHORTEST_EMBED_DELAY = 100;
-const LONGEST_DELAY = 30_000;
+export const LONGEST_DELAY = 30_000;
 const LONGEST_ASKED_DELAY = 3_600_000;
 
 /** A longer wait is a due time and never a sleep: past this, a sleeping Lambda costs more than a new one. */

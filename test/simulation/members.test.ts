@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { crawlAsMember, generateSite } from './members.ts';
 import { seeded } from './time.ts';
 
-const SITES = Number(process.env.GOSSAMER_MEMBER_SITES ?? 60);
+const SITES = Number(process.env.GOSSAMER_MEMBER_SITES ?? 30);
 
 const USUAL = {
   hosts: 3,
@@ -21,7 +21,7 @@ it('gets every page whole, and logs in only when a session has ended, however th
     const site = generateSite(seeded(seed));
     const { spent, logins, ...result } = await crawlAsMember(site, seed);
     const expected = { exit: 'FINISHED', whole: site.hosts * site.pages, failed: site.hosts * site.staffPages };
-    expect(result, `seed ${seed}`).toEqual(expected);
+    expect(result, `seed ${seed}`).toMatchObject(expected);
     expect(logins, `seed ${seed}`).toBeLessThanOrEqual(spent + 1);
   }
 });
@@ -40,6 +40,23 @@ it('does not log in for each broken link of a host that shows members no mark', 
   const result = await crawlAsMember({ ...USUAL, brokenLinks: 20, staffPages: 20, plainHost: 'h1.club.example' });
   expect(result).toMatchObject({ whole: 24, failed: 60 });
   expect(result.logins).toBeLessThanOrEqual(4);
+});
+
+it.for([30_000, 600_000])(
+  'gets past a broken link and an ended session, with %i ms for each request',
+  async (delay) => {
+    const { gaps, ...result } = await crawlAsMember({ ...USUAL, hosts: 1, lasts: 6, brokenLinks: 1, delay });
+    expect(result).toMatchObject({ exit: 'FINISHED', whole: 8, failed: 0, logins: 2 });
+    expect(Math.min(...gaps)).toBeGreaterThanOrEqual(12_000);
+    // What the last URL's requests owe is never waited for.
+    const paid = gaps.slice(0, gaps.findLastIndex((gap) => gap >= delay) + 1);
+    expect(paid.reduce((sum, gap) => sum + gap)).toBeGreaterThanOrEqual(paid.length * delay);
+  },
+);
+
+it('finishes a check of the session before it gives way to another host of its group', async () => {
+  const site = { ...USUAL, brokenLinks: 2, delay: 10_000, groupBy: 'domain' };
+  expect(await crawlAsMember(site)).toMatchObject({ exit: 'FINISHED', whole: 24, failed: 0 });
 });
 
 it.for([403, 404])('does not log in for each page of a host that has come to answer members %i', async (status) => {

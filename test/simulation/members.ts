@@ -42,7 +42,8 @@ export function generateSite(dice) {
     /** As Rails does. */
     rewritesCookie: dice.chance(0.3),
     endsOlderSessions: dice.chance(0.3),
-    delay: dice.pick([0, 0, 1000]),
+    delay: dice.pick([0, 0, 0, 1000, 1000, 15_000, 300_000]),
+    groupBy: dice.pick(['host', 'host', 'domain']),
     slowest: dice.pick([3, 30, 400]),
     capacity: dice.pick([1, 2, 8]),
   };
@@ -92,12 +93,14 @@ function serveSite(site) {
   return { sessions, whole, answer };
 }
 
-/** `spent` are the sessions that the site ended by itself, and `whole` the pages that it gave in full. */
+/** `spent` are the sessions that the site ended by itself, `whole` the pages that it gave in full, and `gaps` the times between requests. */
 export async function crawlAsMember(site, seed = 1) {
   const [dice, time] = [seeded(seed), createTime()];
   const { sessions, whole, answer } = serveSite(site);
+  const times = [];
   let run;
   async function fetch(clock, request) {
+    times.push(time.now());
     await clock.sleep(dice.between(1, site.slowest));
     const response = answer(request);
     await clock.sleep(dice.between(1, site.slowest));
@@ -117,14 +120,15 @@ export async function crawlAsMember(site, seed = 1) {
   const job = {
     seeds: Array.from({ length: site.hosts }, (_, number) => `http://h${number}.club.example/`),
     login: { ...LOGIN, loggedIn: site.loggedIn },
-    politeness: { delay: site.delay },
+    politeness: { delay: site.delay, groupBy: site.groupBy },
   };
   const definition = parseJob(job, { name: 'club', folder: '.' });
   void cloud.spawn('operator', async (backend) => startRun(backend, await saveJob(backend, definition)));
-  const end = time.now() + 3_600_000;
+  const end = time.now() + 3_600_000 + 1000 * site.delay;
   await time.runUntil(() => run?.state === 'FINISHED' || time.now() > end);
   return {
     exit: run.exit,
+    gaps: times.slice(1).map((at, index) => at - times[index]),
     failed: run.totals.counts.failed,
     whole: whole.size,
     logins: sessions.length,

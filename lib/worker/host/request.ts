@@ -3,7 +3,7 @@ import { merged } from '../../collections.ts';
 import type { Request, Response } from '../../fetch/exchange.ts';
 import { retryAfter } from '../../fetch/headers.ts';
 import type { HostFacts } from '../../frontier/hosts.ts';
-import { delayAfter, rulesFor } from '../../run/politeness.ts';
+import { delayAfter, LONGEST_DELAY, rulesFor } from '../../run/politeness.ts';
 import { type Classification, classify } from './classify.ts';
 import { longestBackOff, noteAnswer, noteError, type Purpose } from './health.ts';
 import type { Blame, OpenHost } from './host.ts';
@@ -20,6 +20,8 @@ interface RequestTerms {
   /** The default is `url`. */
   purpose?: Purpose;
   isEmbed?: boolean;
+  /** The answer before it is of no use without it, so another turn would have to begin with that one again. */
+  isFollowUp?: boolean;
   /** The host that it goes to, if that is another: robots.txt may redirect anywhere. */
   elsewhere?: string;
   /** Reads the `Crawl-delay` out of this very response. */
@@ -32,16 +34,20 @@ const LARGEST_TO_WAIT = 256 * 1024;
 export const crawlDelayOf = ({ robots }: HostFacts): number =>
   Math.max(0, ...Object.values(robots).map((state) => (state?.is === 'known' && state.crawlDelay) || 0));
 
+/** A host that is in trouble, or has asked for a pause, gets all of it. */
+export const mayFollowUp = ({ delay }: HostFacts, now: number): boolean =>
+  (delay?.cause !== 'errors' && delay?.cause !== 'retry-after') || delay.until - now <= LONGEST_DELAY;
+
 async function sendThrough(
   { job, clock, rules, facts, signals }: OpenHost,
   throttle: HostThrottle,
   request: Request,
-  { purpose = 'url', isEmbed, elsewhere, crawlDelayIn }: RequestTerms,
+  { purpose = 'url', isEmbed, isFollowUp, elsewhere, crawlDelayIn }: RequestTerms,
 ): Promise<Sent | undefined> {
   if (!(await throttle.open())) return undefined;
   facts.waits = 0;
   let delay: Delay | undefined;
-  const sent = await throttle.send(request, ({ exchange, at, ms }) => {
+  function noteSent({ exchange, at, ms }: Sent): Delay {
     const { retryable, reason } = classify(exchange);
     if (!signals.cut.aborted) {
       if (retryable) noteError(facts, purpose, request.url, exchange.kind === 'failure');
@@ -59,7 +65,9 @@ async function sendThrough(
       retryAfter: response && retryable ? retryAfter(response, at + ms) : undefined,
     });
     return delay;
-  });
+  }
+  const within = isFollowUp && mayFollowUp(facts, clock.now()) ? LONGEST_DELAY : undefined;
+  const sent = await throttle.send(request, noteSent, within);
   delay ??= facts.delay ?? { ms: throttle.nextAt - clock.now(), cause: 'shared' };
   facts.delay = merged(delay, { until: throttle.nextAt });
   return sent;

@@ -28,14 +28,19 @@ export interface HostThrottle {
   leases?: HostLeases;
   /** Takes the leases. Returns whether it got them. */
   open(): Promise<boolean>;
-  /** Waits out the delay and sends. Returns `undefined` if the delay is too long or the turn must end. */
-  send(request: Request, delayAfter: (sent: Sent) => Delay): Promise<Sent | undefined>;
+  /**
+   * Waits out the delay and sends. Returns `undefined` if the delay is too long or the turn must end. A request that belongs
+   * with the one before cannot be left to another turn: it goes out `within` this time, and the next waits longer for that.
+   */
+  send(request: Request, delayAfter: (sent: Sent) => Delay, within?: number): Promise<Sent | undefined>;
   close(): Promise<void>;
 }
 
 export interface Signals {
   /** Start nothing more. */
   leave: AbortSignal;
+  /** Not even what belongs with the last request. Where a turn only gives way to another, that may still be sent. */
+  stop?: AbortSignal;
   /** Cut off what is in flight. */
   cut: AbortSignal;
 }
@@ -52,11 +57,13 @@ export function createThrottle(client: Client, clock: Clock, signals: Signals, l
       if (!isTaken) await throttle.close();
       return isTaken;
     },
-    async send(request, delayAfter) {
-      if (throttle.nextAt - clock.now() > LONGEST_SLEEP) return undefined;
-      while (throttle.nextAt > clock.now() && !signals.leave.aborted)
-        await clock.sleep(throttle.nextAt - clock.now(), signals.leave);
-      if (signals.leave.aborted || leases?.isLive() === false) return undefined;
+    async send(request, delayAfter, within) {
+      const excess = Math.max(0, throttle.nextAt - clock.now() - (within ?? LONGEST_SLEEP));
+      if (excess > 0 && within === undefined) return undefined;
+      const signal = (within !== undefined && signals.stop) || signals.leave;
+      while (throttle.nextAt - excess > clock.now() && !signal.aborted)
+        await clock.sleep(throttle.nextAt - excess - clock.now(), signal);
+      if (signal.aborted || leases?.isLive() === false) return undefined;
 
       const at = clock.now();
       const exchange = await client.fetch(merged(request, { signal: signals.cut }));
@@ -65,7 +72,7 @@ export function createThrottle(client: Client, clock: Clock, signals: Signals, l
       const { ms, cause } = delayAfter(sent);
       sent.delayMs = ms;
       // The clock counts whole milliseconds, and has rounded down.
-      throttle.nextAt = ms > 0 ? end + ms + 1 : end;
+      throttle.nextAt = excess + (ms > 0 ? end + ms + 1 : end);
       // Fetch times vary, and each new record would cost a write.
       if (leases && ms > leases.delay) await leases.raise(cause === 'fetch-time' ? 2 * ms : ms);
       return exchange.kind === 'failure' && exchange.cause === 'aborted' ? undefined : sent;

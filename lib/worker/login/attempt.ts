@@ -44,11 +44,12 @@ function ownCookies({ backend, session }: LoginSession, jars: Map<string, Jar>):
 }
 
 /** Each request keeps the host's delay, but a long one is cut short: a form's token would not outlast it. */
-function politely({ clock, throttle, rules, facts }: OpenHost): Send {
+function politely({ throttle, rules, facts }: OpenHost): Send {
   return async (request) => {
-    throttle.nextAt = Math.min(throttle.nextAt, clock.now() + LONGEST_SLEEP);
-    const sent = await throttle.send(request, ({ ms }) =>
-      delayAfter({ delay: rules.delay, fetchMs: ms, errors: 0, crawlDelay: crawlDelayOf(facts) }),
+    const sent = await throttle.send(
+      request,
+      ({ ms }) => delayAfter({ delay: rules.delay, fetchMs: ms, errors: 0, crawlDelay: crawlDelayOf(facts) }),
+      LONGEST_SLEEP,
     );
     if (!sent) throw new LoginInterrupted();
     return sent.exchange;

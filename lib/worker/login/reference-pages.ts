@@ -56,7 +56,7 @@ export function openReferencePages(store: Store, job: string, login: LoginSettin
       .filter(({ url }, index, all) => all.findIndex((page) => page.url === url) === index);
 
   async function ask(host: OpenHost, url: string): Promise<Audience | undefined | 'later'> {
-    const reply = await request(host, { url }, { purpose: 'guess' });
+    const reply = await request(host, { url }, { purpose: 'guess', isFollowUp: true });
     if (!reply) return 'later';
     return reply.exchange.kind === 'response' ? audienceOf(documentOf(url, reply.exchange), login) : undefined;
   }

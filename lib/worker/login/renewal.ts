@@ -8,6 +8,7 @@ import { failRun } from '../../run/run.ts';
 import { DEFAULT_PATIENCE } from '../host/health.ts';
 import type { OpenHost } from '../host/host.ts';
 import { comeBackLater } from '../host/leases.ts';
+import { mayFollowUp } from '../host/request.ts';
 import { attemptLogin, LoginInterrupted, type LoginSession } from './attempt.ts';
 
 /** A turn that has not finished by then is taken for dead. */
@@ -76,7 +77,9 @@ export async function renewLogin(
   const { store, clock } = own.backend;
   const { ref, id } = own.session;
   if (!(await throttle.open())) return undefined;
-  if (throttle.nextAt - clock.now() > LONGEST_SLEEP) {
+  // Only the first login comes before a URL's request, and can wait for another turn without undoing anything.
+  const mayHurry = logins > 0 && mayFollowUp(facts, clock.now());
+  if (throttle.nextAt - clock.now() > LONGEST_SLEEP && !mayHurry) {
     facts.delay = { ms: throttle.nextAt - clock.now(), cause: 'shared', until: throttle.nextAt };
     return undefined;
   }

@@ -41,11 +41,11 @@ export function openSharedLogin(
     settings,
     state: () => state,
     // A login ends the old session, and stores its cookies, before it is counted.
-    async refresh({ signals }) {
-      while (!signals.leave.aborted) {
+    async refresh({ signals: { leave, stop = leave } }) {
+      while (!stop.aborted) {
         const stored = await readLoginState(store, ref.job, ref.run);
         if (!stored.holder || stored.until! <= clock.now()) return adopt(stored).then(() => true);
-        await clock.sleep(pace.poll, signals.leave);
+        await clock.sleep(pace.poll, stop);
       }
       return false;
     },

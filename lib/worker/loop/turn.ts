@@ -21,7 +21,7 @@ export interface RunningTurn {
   leases: HostLeases;
   /** The host's facts for the next commit, if they are worth a write. The turn's last commit always has them. */
   news(): HostFacts | undefined;
-  /** Ends it after the request in flight, which gets `grace` milliseconds. */
+  /** Ends it after the request in flight, which gets `grace` milliseconds. With `Infinity`, its URL is finished first. */
   dismiss(grace: number): void;
   isDismissed(): boolean;
   /** The host's delay if it answered at once. */
@@ -82,8 +82,9 @@ export function startTurn(fetcher: Fetcher, due: Host, control: TurnControl): Ru
   const { backend, session, committer, job, client } = fetcher;
   const { host, facts } = due;
   const { clock } = backend;
-  const [leave, cut, over] = [new AbortController(), new AbortController(), new AbortController()];
-  const signals = { leave: leave.signal, cut: cut.signal };
+  const [leave, stop, cut] = [new AbortController(), new AbortController(), new AbortController()];
+  const over = new AbortController();
+  const signals = { leave: leave.signal, stop: stop.signal, cut: cut.signal };
   const rules = rulesFor(fetcher.job, host);
   const leastDelayOf = (name: string, crawlDelay?: number): number =>
     delayAfter({ delay: rulesFor(job, name).delay, fetchMs: 0, errors: 0, crawlDelay }).ms;
@@ -148,6 +149,7 @@ export function startTurn(fetcher: Fetcher, due: Host, control: TurnControl): Ru
     hasSettled: () => hasSettled,
     dismiss(grace) {
       leave.abort();
+      if (grace !== Infinity) stop.abort();
       if (grace === 0) cut.abort();
       if (grace === 0 || grace === Infinity || isTimed) return;
       isTimed = true;

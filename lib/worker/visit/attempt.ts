@@ -27,6 +27,8 @@ export interface Wanted {
   before: Outcome | undefined;
   stored: Answer | undefined;
   asMember: MemberVisit | undefined;
+  /** It has been asked for in this attempt already. */
+  isFollowUp?: boolean;
 }
 
 /** `again` asks once more as a member, and `in-full` without validators. */
@@ -37,8 +39,8 @@ const LARGEST_SITEMAP = 52_428_800;
 
 export async function attempt(fetcher: Fetcher, host: OpenHost, wanted: Wanted): Promise<VisitResult | 'later'> {
   const result = await withSpool((spool) => fetchAndRead(fetcher, host, wanted, spool));
-  if (result === 'again') return attempt(fetcher, host, wanted);
-  if (result === 'in-full') return attempt(fetcher, host, { ...wanted, stored: undefined });
+  if (result === 'again') return attempt(fetcher, host, { ...wanted, isFollowUp: true });
+  if (result === 'in-full') return attempt(fetcher, host, { ...wanted, stored: undefined, isFollowUp: true });
   return result;
 }
 
@@ -59,9 +61,13 @@ const unlessDenied = (decision: Exclude<MemberDecision, 'accepted'>, outcome: Ou
     : { outcome: withoutPage(outcome, before, { disposition: 'failed', reason: decision.denied, notes: ['login'] }) };
 
 async function fetchAndRead(fetcher: Fetcher, host: OpenHost, wanted: Wanted, spool: Spool): Promise<Attempted> {
-  const { base, before, stored } = wanted;
+  const { base, before, stored, isFollowUp } = wanted;
   const asked = requestFor(fetcher, wanted, spool);
-  const reply = await request(host, asked, { purpose: isGuess(base) ? 'guess' : 'url', isEmbed: isEmbed(base) });
+  const reply = await request(host, asked, {
+    purpose: isGuess(base) ? 'guess' : 'url',
+    isEmbed: isEmbed(base),
+    isFollowUp,
+  });
   if (!reply) return 'later';
   giveUpIfOutOfPatience(host, base, reply);
   const exchange = host.redactor?.exchange(reply.exchange) ?? reply.exchange;
