@@ -1,16 +1,8 @@
 /** A site for members on the virtual clock, whose hosts share one session. */
-import { expect } from 'vitest';
-import { saveJob } from '../../lib/controller/jobs/save.ts';
-import { startRun } from '../../lib/controller/lifecycle/start.ts';
-import { parseJob } from '../../lib/job/file.ts';
 // The engine loads these on first use, which would take real time while the virtual clock ran on.
 import '../../lib/fetch/cookies.ts';
-import '../../lib/pipeline/list-end.ts';
-import '../../lib/pipeline/links/sitemap.ts';
 import '../../lib/worker/login/member.ts';
-import { createCloud } from './cloud.ts';
-import { createBucket, createTable } from './memory.ts';
-import { createStorm } from './storm.ts';
+import { createCalmCloud } from './calm.ts';
 import { createTime, seeded } from './time.ts';
 import { responseOf } from './web.ts';
 
@@ -98,7 +90,6 @@ export async function crawlAsMember(site, seed = 1) {
   const [dice, time] = [seeded(seed), createTime()];
   const { sessions, whole, answer } = serveSite(site);
   const times = [];
-  let run;
   async function fetch(clock, request) {
     times.push(time.now());
     await clock.sleep(dice.between(1, site.slowest));
@@ -106,26 +97,13 @@ export async function crawlAsMember(site, seed = 1) {
     await clock.sleep(dice.between(1, site.slowest));
     return response;
   }
-  const cloud = createCloud({
-    time,
-    dice,
-    table: createTable((partition, _, item) => partition.endsWith('/runs') && item && (run = JSON.parse(item.value))),
-    bucket: createBucket(),
-    weather: createStorm(time, dice, {}, PACE.lease),
-    pace: PACE,
-    capacity: site.capacity,
-    createClient: ({ clock }) => ({ fetch: (request) => fetch(clock, request), close: async () => undefined }),
-    fail: (error) => expect.fail(error.stack),
-  });
+  const { runJob } = createCalmCloud({ time, dice, pace: PACE, capacity: site.capacity, fetch });
   const job = {
     seeds: Array.from({ length: site.hosts }, (_, number) => `http://h${number}.club.example/`),
     login: { ...LOGIN, loggedIn: site.loggedIn },
     politeness: { delay: site.delay, groupBy: site.groupBy },
   };
-  const definition = parseJob(job, { name: 'club', folder: '.' });
-  void cloud.spawn('operator', async (backend) => startRun(backend, await saveJob(backend, definition)));
-  const end = time.now() + 3_600_000 + 1000 * site.delay;
-  await time.runUntil(() => run?.state === 'FINISHED' || time.now() > end);
+  const run = await runJob('club', job, time.now() + 3_600_000 + 1000 * site.delay);
   return {
     exit: run.exit,
     gaps: times.slice(1).map((at, index) => at - times[index]),

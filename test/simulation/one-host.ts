@@ -1,14 +1,5 @@
-import { expect } from 'vitest';
-import { saveJob } from '../../lib/controller/jobs/save.ts';
-import { startRun } from '../../lib/controller/lifecycle/start.ts';
-import { parseJob } from '../../lib/job/file.ts';
-// The engine loads these on first use, which would take real time while the virtual clock ran on.
-import '../../lib/pipeline/list-end.ts';
-import '../../lib/pipeline/links/sitemap.ts';
 import { describeFailures } from '../../lib/report/status/diagnosis.ts';
-import { createCloud } from './cloud.ts';
-import { createBucket, createTable } from './memory.ts';
-import { createStorm } from './storm.ts';
+import { createCalmCloud } from './calm.ts';
 import { createTime, seeded } from './time.ts';
 import { responseOf } from './web.ts';
 
@@ -21,7 +12,6 @@ export function createWorld(settings, pages = PAGES) {
   const index = Array.from({ length: pages - 1 }, (_, number) => `<a href="/${number + 1}">a</a>`).join('');
   const [dice, time] = [seeded(1), createTime()];
   const site = { requests: [], fault: () => undefined };
-  let run;
   const fetch = async (clock, { url }) => {
     await clock.sleep(20);
     const path = new URL(url).pathname;
@@ -29,17 +19,7 @@ export function createWorld(settings, pages = PAGES) {
     site.requests.push({ path, at: time.now(), isFault: fault !== undefined });
     return fault ?? (path === '/robots.txt' ? responseOf(404) : responseOf(200, path === '/' ? index : 'text'));
   };
-  const cloud = createCloud({
-    time,
-    dice,
-    table: createTable((partition, _, item) => partition.endsWith('/runs') && item && (run = JSON.parse(item.value))),
-    bucket: createBucket(),
-    weather: createStorm(time, dice, {}, PACE.lease),
-    pace: PACE,
-    capacity: 8,
-    createClient: ({ clock }) => ({ fetch: (request) => fetch(clock, request), close: async () => undefined }),
-    fail: (error) => expect.fail(error.stack),
-  });
+  const { cloud, runJob } = createCalmCloud({ time, dice, pace: PACE, capacity: 8, fetch });
 
   /** From the `nth` request on, for `ms`. */
   function goDown({ nth, ms, answer, spares }) {
@@ -52,10 +32,8 @@ export function createWorld(settings, pages = PAGES) {
   }
 
   async function crawl() {
-    const [began, before] = [time.now(), run?.run];
-    const definition = parseJob({ seeds: ['http://shop.example/'], ...settings }, { name: 'shop', folder: '.' });
-    void cloud.spawn('operator', async (backend) => startRun(backend, await saveJob(backend, definition)));
-    await time.runUntil(() => run?.run !== before && run.state === 'FINISHED');
+    const began = time.now();
+    const run = await runJob('shop', { seeds: ['http://shop.example/'], ...settings });
     const faults = site.requests.filter(({ isFault }) => isFault).length;
     const failures = await describeFailures(cloud.observer(), run);
     return { ...run.totals.counts, exit: run.exit, ms: time.now() - began, faults, failures };
