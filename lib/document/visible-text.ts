@@ -9,7 +9,7 @@ export interface VisibleText {
   heading: string;
   text: string;
   /** How much of the text is in `main`, or all of it on a page without one. */
-  mainLength: number;
+  mainLength(): number;
   /** A fingerprint of what lies past the limits on size, so that a change there is still noticed. */
   rest?: string;
 }
@@ -132,12 +132,11 @@ export function visibleText(page: Document, onLink?: (link: VisibleLink) => void
   );
   tokenizer.write(html);
   tokenizer.end();
-  const text = collapse(seen.text);
   return {
     title: collapse(seen.title),
     heading: collapse(seen.heading),
-    text,
-    mainLength: main ? collapse(seen.text.slice(main.from, main.to)).length : text.length,
+    text: collapse(seen.text),
+    mainLength: () => collapse(seen.text.slice(main?.from, main?.to)).length,
     ...(rest && { rest: rest.digest('hex').slice(0, 12) }),
   };
 }

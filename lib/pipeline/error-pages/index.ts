@@ -42,7 +42,7 @@ export const isDenialHeading = (heading: string): boolean => partsOf(heading).so
 
 /** Whether a page says that its reader lacks the right to it, and holds little else but a login form. */
 export const isDenial = (page: Document, { heading, mainLength }: VisibleText): boolean =>
-  isDenialHeading(heading) && mainLength <= (hasPasswordField(page) ? SHORT_DENIAL_WITH_FORM : SHORT_DENIAL);
+  isDenialHeading(heading) && mainLength() <= (hasPasswordField(page) ? SHORT_DENIAL_WITH_FORM : SHORT_DENIAL);
 
 /** Cheap enough for every page of a plain crawl: it passes over all but small pages, and decodes only their titles. */
 export function looksLikeChallenge(body: Buffer): boolean {
