@@ -15,7 +15,7 @@ function open(site) {
   const client = createClient({ job, allowsPrivate: () => true, isSeedOrigin: () => false });
   onTestFinished(client.close);
   const { signal } = new AbortController();
-  const signals = { leave: signal, cut: signal };
+  const signals = { leave: signal, stop: signal, cut: signal };
   const throttleOf = () => createThrottle(client, clock, signals);
   const host = {
     ...{ name: hostKey(new URL(site.url)), job, client, clock, signals, throttleOf, throttle: throttleOf() },

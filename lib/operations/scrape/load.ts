@@ -81,7 +81,7 @@ export function openPageLoader(job: Job, hosts: Hosts, options: LoaderOptions = 
   const deadline = clock.now() + timeout;
   const ending = new AbortController();
   const { signal } = ending;
-  const signals = { leave: signal, cut: signal };
+  const signals = { leave: signal, stop: signal, cut: signal };
   const end = (): void => ending.abort();
   const timer = timeout < Infinity ? setTimeout(end, timeout) : undefined;
   if (options.signal?.aborted) end();

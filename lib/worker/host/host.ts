@@ -6,6 +6,7 @@ import type { HostFacts } from '../../frontier/hosts.ts';
 import type { Job } from '../../job/schema.ts';
 import type { Redactor } from '../../login/redact.ts';
 import type { HostRules } from '../../run/politeness.ts';
+import { hostKey } from '../../scope/url.ts';
 import type { SiteJar } from './jars.ts';
 import type { HostThrottle, Sent, Signals, Timed } from './throttle.ts';
 
@@ -47,3 +48,5 @@ export interface OpenHost {
   /** The sitemaps that its robots.txt names have been scheduled. */
   isMapped?: true;
 }
+
+export const isOn = (host: OpenHost, url: string): boolean => hostKey(new URL(url)) === host.name;

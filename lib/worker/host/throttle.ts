@@ -40,7 +40,7 @@ export interface Signals {
   /** Start nothing more. */
   leave: AbortSignal;
   /** Not even what belongs with the last request. Where a turn only gives way to another, that may still be sent. */
-  stop?: AbortSignal;
+  stop: AbortSignal;
   /** Cut off what is in flight. */
   cut: AbortSignal;
 }
@@ -60,7 +60,7 @@ export function createThrottle(client: Client, clock: Clock, signals: Signals, l
     async send(request, delayAfter, within) {
       const excess = Math.max(0, throttle.nextAt - clock.now() - (within ?? LONGEST_SLEEP));
       if (excess > 0 && within === undefined) return undefined;
-      const signal = (within !== undefined && signals.stop) || signals.leave;
+      const signal = within === undefined ? signals.leave : signals.stop;
       while (throttle.nextAt - excess > clock.now() && !signal.aborted)
         await clock.sleep(throttle.nextAt - excess - clock.now(), signal);
       if (signal.aborted || leases?.isLive() === false) return undefined;

@@ -1,4 +1,4 @@
-import type { Entry } from '../../archive/outcome.ts';
+import { type Entry, isSeed } from '../../archive/outcome.ts';
 import { rootOf } from '../../frontier/admission.ts';
 import type { Job } from '../../job/schema.ts';
 import { expandSecrets } from '../../job/secrets.ts';
@@ -19,6 +19,6 @@ export function accountPageTest(job: Job, withSession: () => string[]): (entry: 
   }
 
   const isAskedFor = (entry: Entry): boolean =>
-    /^R*$/.test(entry.path) || isAccountPage(rootOf(entry)) || includes.some((matches) => matches(entry.url));
+    isSeed(entry) || isAccountPage(rootOf(entry)) || includes.some((matches) => matches(entry.url));
   return (entry) => isAccountPage(entry.url) && isSignedIn(entry) && !isAskedFor(entry);
 }

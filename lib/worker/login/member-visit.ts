@@ -2,6 +2,7 @@
  * Judges the answers to one URL. The site's hosts share the session, so a denial stands only if the session that got it
  * is still the current one, and is known to be alive or has just been made.
  */
+import { isSeed } from '../../archive/outcome.ts';
 import type { Document } from '../../document/document.ts';
 import type { Response } from '../../fetch/exchange.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
@@ -113,7 +114,7 @@ export function beginVisit(member: Member, host: OpenHost, entry: UrlState): Mem
   async function denied(sign: SessionSign, reason = REFUSED): Promise<MemberDecision> {
     if (sign === 'doubt') return 'accepted';
     if (!login) return { denied: 'the site asks for a login, so the cookies in fetch.cookies may have expired' };
-    if (!state().isProven && /^R*$/.test(entry.path))
+    if (!state().isProven && isSeed(entry))
       await failRun(backend, session.ref, refusal(login, `afterwards ${entry.url} still asked for a login`).message);
     return { denied: reason };
   }

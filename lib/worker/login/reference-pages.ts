@@ -6,8 +6,7 @@ import { read, update } from '../../backends/table.ts';
 import type { LoginSettings } from '../../job/login.ts';
 import { AUDIENCE, type Audience, audienceOf } from '../../login/audience.ts';
 import { documentOf } from '../../login/log-in.ts';
-import { hostKey } from '../../scope/url.ts';
-import type { OpenHost } from '../host/host.ts';
+import { isOn, type OpenHost } from '../host/host.ts';
 import { request } from '../host/request.ts';
 
 /** A page's audience as it was served, and as the browser showed it. It is a stored format: see docs/formats.md. */
@@ -33,8 +32,6 @@ export interface ReferencePages {
 
 const MOST_PAGES = 3;
 const MOST_REMEMBERED = 10_000;
-
-export const isOn = (host: OpenHost, url: string): boolean => hostKey(new URL(url)) === host.name;
 
 export function openReferencePages(store: Store, job: string, login: LoginSettings | undefined): ReferencePages {
   const stored = new LRUCache<string, ReferencePage[]>({ max: MOST_REMEMBERED });

@@ -41,7 +41,7 @@ export function openSharedLogin(
     settings,
     state: () => state,
     // A login ends the old session, and stores its cookies, before it is counted.
-    async refresh({ signals: { leave, stop = leave } }) {
+    async refresh({ signals: { stop } }) {
       while (!stop.aborted) {
         const stored = await readLoginState(store, ref.job, ref.run);
         if (!stored.holder || stored.until! <= clock.now()) return adopt(stored).then(() => true);

@@ -8,8 +8,8 @@ import { type Spool, withSpool } from '../../fetch/body/spool.ts';
 import type { UrlState } from '../../frontier/url-state.ts';
 import type { LoginSettings } from '../../job/login.ts';
 import { AUDIENCE, type Audience, audienceOf } from '../../login/audience.ts';
-import type { OpenHost } from '../host/host.ts';
-import { isOn, type ReferencePage, type ReferencePages } from './reference-pages.ts';
+import { isOn, type OpenHost } from '../host/host.ts';
+import type { ReferencePage, ReferencePages } from './reference-pages.ts';
 
 /**
  * A `teaser` is known to show less than a member got, and with `over` so do other pages. An `unsure` page only looks so,

@@ -8,8 +8,7 @@ import { retryAfter } from '../../fetch/headers.ts';
 import { isSearched } from '../../login/redact.ts';
 import { streamFormatOf } from '../../pipeline/streams/stream.ts';
 import { delayAfter } from '../../run/politeness.ts';
-import { hostKey } from '../../scope/url.ts';
-import type { OpenHost } from '../host/host.ts';
+import { isOn, type OpenHost } from '../host/host.ts';
 import { crawlDelayOf } from '../host/request.ts';
 import { schemeOf } from '../host/robots.ts';
 import type { Timed } from '../host/throttle.ts';
@@ -78,7 +77,7 @@ export function networkOf(host: OpenHost, page: Entry): VisitNetwork {
       const exchange = await client.fetch(request);
       const sent = { exchange, at, ms: clock.now() - at };
       if (exchange.kind === 'failure' && exchange.cause === 'aborted') return exchange;
-      if (hostKey(new URL(request.url)) === host.name) delayHost(host, sent);
+      if (isOn(host, request.url)) delayHost(host, sent);
       if (exchange.kind === 'response') bytes += exchange.body.size;
       if (exchange.kind === 'response' && exchange.status === 200 && host.job.scope.embeds) {
         const part = new Document({ url: request.url, head: exchange, body: exchange.body, fetchedAt: at, run: 0 });
